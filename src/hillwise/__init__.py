@@ -1,0 +1,1 @@
+"""Combinatorial optimisation at native speed, from a plain Python class, with every answer checked."""

@@ -1,0 +1,1 @@
+"""The problem protocol, spaces, limits, results and the Numba bridge."""

@@ -1,0 +1,28 @@
+"""The errors that hillwise raises, and the log on which it says what it changed or could not do."""
+
+import difflib
+import logging
+from collections.abc import Iterable
+from os import PathLike
+
+log = logging.getLogger("hillwise")
+
+
+class InputError(ValueError):
+    """A file, option or problem that cannot be used as given. The command line exits with 2."""
+
+    def __init__(self, message: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
+        place = "" if path is None else f"{path}: " if line is None else f"{path}:{line}: "
+        super().__init__(place + message)
+
+
+class VerificationError(RuntimeError):
+    """A search and the problem's objective disagree, so a hook is wrong. The command line exits with 1."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest spelling."""
+    known = list(known)
+    close = difflib.get_close_matches(name.lower(), known, n=1)
+    hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}" if known else "there are none"
+    return InputError(f"unknown {kind} {name!r}; {hint}")

@@ -1,0 +1,58 @@
+"""Columns of a table by their names in its header."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from hillwise.core.errors import log
+from hillwise.formats.table import TITLE_ROWS, Table
+
+
+def find_header(
+    table: Table, names: Mapping[str, Sequence[str]], required: Iterable[str]
+) -> tuple[int, dict[str, int]] | None:
+    """The first row that names every required column, and the position of each column that it names.
+
+    `names` gives the spellings of each column, best first. Letter case, punctuation and a unit do not matter.
+    """
+    for row in range(min(len(table), TITLE_ROWS)):
+        words = [re.findall(r"[^\W_]+", cell.casefold()) for cell in table.cells(row)]
+        columns: dict[str, int] = {}
+        # Whole names go first, so that "weight" wins over "weight limit".
+        for keys in (["".join(parts) for parts in words], [parts[0] if parts else "" for parts in words]):
+            for column, spellings in names.items():
+                free = [at for at in range(len(keys)) if at not in columns.values()]
+                matches = next(filter(None, ([at for at in free if keys[at] == name] for name in spellings)), [])
+                if column not in columns and len(matches) == 1:
+                    columns[column] = matches[0]
+        if all(column in columns for column in required):
+            return row, columns
+    return None
+
+
+def below_header(table: Table, row: int, columns: Mapping[str, int]) -> Table:
+    """The rows under a header. Says which columns are not used."""
+    header, body = table.cells(row), table[row + 1 :]
+    body.require(body.widths() <= len(header), f"at most the {len(header)} cells that the header names")
+    if unused := [repr(name) for at, name in enumerate(header) if name and at not in columns.values()]:
+        log.warning(f"{table.path}: ignored the column{'s' * (len(unused) > 1)} {', '.join(unused)}")
+    return body
+
+
+def read_names(table: Table, index: int) -> list[str]:
+    """A column of names, which must differ because a solution is given by them."""
+    names = table.column(index)
+    table.require([bool(name) for name in names], "a name")
+    seen: dict[str, int] = {}
+    for row, name in enumerate(names):
+        if seen.setdefault(name, row) != row:
+            raise table.error(f"the name {name!r} is already on line {table.lines[seen[name]]}; names must differ", row)
+    return names
+
+
+def as_labels(names: list[str]) -> list[int] | list[str]:
+    """Ints if all the names are whole numbers and stay distinct as such, else the names."""
+    if all(re.fullmatch(r"-?[0-9]{1,40}(\.0+)?", name) for name in names):
+        numbers = [int(name.partition(".")[0]) for name in names]
+        if len(set(numbers)) == len(names):
+            return numbers
+    return names

@@ -1,0 +1,192 @@
+"""The one way to read rows of cells, as people and spreadsheets save them."""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+from typing import Self
+
+import numpy as np
+
+from hillwise.core.errors import InputError, log
+from hillwise.formats.decimals import Number, decimal_marks, is_number, numeric_array, parse_number
+from hillwise.formats.limits import MAX_MAGNITUDE, check_count
+from hillwise.formats.separators import find_separator, split_row
+from hillwise.formats.text import FilePath, read_text
+
+TITLE_ROWS = 20
+"""How far down a header is looked for."""
+_LARGEST = int(MAX_MAGNITUDE)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of a file, without blank rows and comments. Methods count rows from 0; errors give the file's line."""
+
+    path: FilePath
+    texts: list[str]
+    lines: np.ndarray
+    separator: str | None
+    """None stands for any run of spaces and tabs."""
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, rows: slice) -> Self:
+        return replace(self, texts=self.texts[rows], lines=self.lines[rows])
+
+    def where(self, keep: Sequence[bool]) -> Self:
+        return replace(self, texts=list(compress(self.texts, keep)), lines=self.lines[np.array(keep, bool)])
+
+    def spaced(self) -> Self:
+        """The same rows split at white space, for a format that has no other separator."""
+        return replace(self, separator=None)
+
+    def error(self, message: str, row: int) -> InputError:
+        return InputError(message, self.path, int(self.lines[row]) if len(self) else None)
+
+    def cells(self, row: int) -> list[str]:
+        """The cells of a row, without quotes, padding or empty cells at the end."""
+        try:
+            return split_row(self.texts[row], self.separator)
+        except csv.Error as error:
+            raise self.error(f"cannot split this row into cells: {error}", row) from None
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        return [self.cells(row) for row in range(len(self))]
+
+    def is_numeric(self, row: int) -> bool:
+        return all(map(is_number, self.cells(row)))
+
+    def number(self, cell: str, row: int) -> Number:
+        """The exact value of a cell in the given row."""
+        if len(cell) < 19 and cell.isascii() and cell.isdigit():
+            return int(cell)
+        marks = decimal_marks(cell)
+        if not marks:
+            raise self.error(f"expected a number, got {repr(cell[:40]) if cell else 'an empty cell'}", row)
+        if len(marks) == 2 and ("." in cell or "," in cell):
+            marks = self._settle_mark(cell, row)
+        value = parse_number(cell, marks[0])
+        if not -_LARGEST <= value <= _LARGEST:
+            raise self.error(f"{cell} is too large; the limit is {MAX_MAGNITUDE:g}", row)
+        return value
+
+    def count(self, cell: str, row: int, kind: str) -> int:
+        """The value of a cell that says how many there are of `kind`, a key of LIMITS."""
+        value = self.number(cell, row) if is_number(cell) else None
+        if not isinstance(value, int):
+            raise self.error(f"expected the number of {kind}, got {cell[:40]!r}", row)
+        return check_count(value, kind, self.path, int(self.lines[row]))
+
+    def column(self, index: int) -> list[str]:
+        return [cells[index] if index < len(cells) else "" for cells in self.rows]
+
+    def numbers(self, index: int) -> list[Number]:
+        """A column as exact numbers."""
+        return [self.number(cell, row) for row, cell in enumerate(self.column(index))]
+
+    def array(self, index: int) -> np.ndarray:
+        """A column as int64 if it is whole, else as float64."""
+        if self.grid is not None and index < self.grid.shape[1]:
+            return self._to_array(self.grid[:, index])
+        return self._to_array(self.numbers(index))
+
+    def stream(self) -> np.ndarray:
+        """Every cell in reading order, whatever the lengths of the rows, as int64 or float64."""
+        grid = self._load([(self.separator or " ").join(self.texts)]) if len(self) else None
+        if grid is not None:
+            return self._to_array(grid[0])
+        return self._to_array([self.number(cell, row) for row, cells in enumerate(self.rows) for cell in cells])
+
+    @cached_property
+    def grid(self) -> np.ndarray | None:
+        """All cells as floats, at the speed of C, or None unless they are a rectangle of plain numbers."""
+        return self._load(self.texts) if len(self) else None
+
+    def widths(self) -> np.ndarray:
+        """The number of cells in each row."""
+        if self.grid is not None:
+            return np.full(len(self), self.grid.shape[1])
+        return np.array([len(cells) for cells in self.rows], np.int64)
+
+    def require(self, good: np.ndarray | Sequence[bool], expected: str) -> None:
+        """Refuse the first row that is not `good`."""
+        if not np.all(good):
+            row = int(np.argmin(good))
+            raise self.error(f"expected {expected}, got {self.texts[row].strip()[:60]!r}", row)
+
+    def require_width(self, width: int, expected: str) -> None:
+        self.require(self.widths() == width, expected)
+
+    def check_promise(self, promised: int, found: int, kind: str, row: int = 0) -> None:
+        """Refuse a count that disagrees with the header in the given row."""
+        if found != promised:
+            hint = "; is the file cut short?" if found < promised else ""
+            raise self.error(f"the header promises {promised} {kind}, but the file has {found}{hint}", row)
+
+    def below_title(self) -> Self:
+        """The rows from the first one that holds only numbers, or all rows if none comes soon."""
+        for row in range(min(len(self), TITLE_ROWS)):
+            if self.is_numeric(row):
+                return self.skip(row)
+            if is_number(self.cells(row)[0]):
+                break
+        return self
+
+    def skip(self, count: int) -> Self:
+        """Drop the first rows as a title, and say so."""
+        if not count:
+            return self
+        log.warning(f"{self.path}: skipped the title above line {self.lines[count]}: {self.texts[0].strip()[:60]!r}")
+        return self[count:]
+
+    def _load(self, texts: list[str]) -> np.ndarray | None:
+        if self.separator == ";" and any("." in text for text in texts):
+            return None  # The point may group thousands.
+        try:
+            grid = np.loadtxt(texts, delimiter=self.separator, comments=None, ndmin=2)
+        except ValueError:
+            return None
+        return grid if (np.abs(grid) < 2**53).all() else None
+
+    def _to_array(self, numbers: np.ndarray | list[Number]) -> np.ndarray:
+        try:
+            return numeric_array(numbers, "the numbers")
+        except InputError as error:
+            raise InputError(str(error), self.path) from None
+
+    @cached_property
+    def _marks_in_use(self) -> set[str]:
+        return {decimal_marks(cell) for cells in self.rows for cell in cells if not cell.isdigit()} & {".", ","}
+
+    def _settle_mark(self, cell: str, row: int) -> str:
+        """Whether 1,234 or 1.234 is a fraction or a thousand, going by the other cells and then the separator."""
+        if len(self._marks_in_use) == 1:
+            return next(iter(self._marks_in_use))
+        usual = "," if self.separator == ";" else "."
+        if usual in cell:
+            return usual
+        whole, fraction = re.sub("[.,]", "", cell), cell.replace(",", ".") + "0"
+        raise self.error(f"{cell} could be thousands or a decimal; write {whole} or {fraction}", row)
+
+
+def read_table(path: FilePath) -> Table:
+    return parse_table(read_text(path), path)
+
+
+def parse_table(text: str, path: FilePath) -> Table:
+    """Split text into rows, of which there is at least one, and find their separator."""
+    texts = text.split("\n")
+    table = Table(path, texts, np.arange(1, len(texts) + 1), None)
+    table = table.where([row[:1].isalnum() or not _NO_DATA.match(row) for row in texts])
+    if not len(table):
+        raise InputError("the file has no data", path)
+    return replace(table, separator=find_separator(table.texts))
+
+
+# A blank row or a comment. "#1 bolt,5" and "#,name" are rows of a CSV file.
+_NO_DATA = re.compile(r"""[\s,;"\x1a]*$|\s*(%|#(\s|#|[^,;]*$))""")

@@ -24,7 +24,7 @@ def read_metis(table: Table, text: str) -> Graph:
     if len(body) > n:
         table.check_promise(n, len(body), "METIS vertex lines")
 
-    widths = np.array([len(row.split()) for row in body.texts], np.int64)
+    widths = np.array([len(body.cells(row)) for row in range(len(body))], np.int64)
     body.require((widths >= lead) & ((widths - lead) % step == 0), f"a METIS line of format {[*header, '0'][2]}")
     degrees = (widths - lead) // step
     table.check_promise(2 * m, int(degrees.sum()), "METIS neighbours, two for each edge")

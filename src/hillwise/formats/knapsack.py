@@ -1,0 +1,81 @@
+"""Knapsack instances."""
+
+from dataclasses import dataclass
+
+from hillwise.core.errors import InputError, log
+from hillwise.formats.columns import below_header, find_header, read_names
+from hillwise.formats.decimals import Number, parse_capacity
+from hillwise.formats.limits import check_count
+from hillwise.formats.table import Table, read_table
+from hillwise.formats.text import FilePath
+
+_COLUMNS = {
+    "value": ["value", "values", "profit", "profits", "benefit", "utility", "v", "p"],
+    "weight": ["weight", "weights", "size", "cost", "mass", "volume", "w"],
+    "name": ["name", "itemname", "item", "label", "product", "id"],
+}
+
+
+@dataclass(frozen=True)
+class Items:
+    """A knapsack instance in exact numbers."""
+
+    values: list[Number]
+    weights: list[Number]
+    capacity: Number
+    names: list[str] | None = None
+
+
+def read_knapsack(path: FilePath, capacity: str | float | Number | None = None) -> Items:
+    """Read `n capacity` and rows of `value weight`, kplib, Jooken, or a table. `capacity` overrides the file's."""
+    given = None if capacity is None else parse_capacity(capacity)
+    table = read_table(path)
+    if header := find_header(table, _COLUMNS, ["value", "weight"]):
+        row, columns = header
+        rows = below_header(table, row, columns)
+        if given is None:
+            raise InputError("a table of items has no capacity; give it with --set capacity=NUMBER", path)
+        names = read_names(rows, columns["name"]) if "name" in columns else None
+        return _items(rows, columns["value"], columns["weight"], given, names)
+    table = table.below_title()
+    first = table.cells(0)
+    if len(first) == 2 and given is not None and table.separator in (",", ";"):
+        if first[0] != str(len(table) - 1):
+            log.warning(f"{path}: there is no header, so read each row as value, weight")
+            table.require_width(2, "a value and a weight")
+            return _items(table, 0, 1, given)
+        if table.number(first[1], 0) != given:
+            raise table.error("this could be an item or 'items, capacity'; put the header 'value, weight' on top", 0)
+    if len(first) > 2 or not table.is_numeric(0):
+        raise table.error("expected 'ITEMS CAPACITY', or a header with the columns value and weight", 0)
+    return _counted(table, given)
+
+
+def _counted(table: Table, given: Number | None) -> Items:
+    """The layouts that begin with the number of items. They differ in where the capacity stands."""
+    n = table.count(table.cells(0)[0], 0, "items")
+    numbered = False
+    if len(table.cells(0)) == 2:
+        at, rows = 0, table[1:]
+    elif len(table) > 1 and len(table.cells(1)) == 1:
+        at, rows = 1, table[2:]
+    elif len(table) > 1 and len(table.cells(-1)) == 1:
+        at, rows, numbered = -1, table[1:-1], True
+    else:
+        raise table.error("expected the capacity after the number of items or on the last line; is it cut short?", 0)
+    # Pisinger's files end with their solution. With two items, that line would pass for a third.
+    if len(rows) == n + 1 and n != 2 and len(rows.cells(-1)) == n and set(rows.cells(-1)) <= {"0", "1"}:
+        rows = rows[:-1]
+    rows.require_width(2 + numbered, "a number, a value and a weight" if numbered else "a value and a weight")
+    table.check_promise(n, len(rows), "items")
+    own = table.number(table.cells(at)[-1], at)
+    if own < 0:
+        raise table.error(f"the capacity cannot be negative, got {own}", at)
+    return _items(rows, int(numbered), numbered + 1, own if given is None else given)
+
+
+def _items(rows: Table, value: int, weight: int, capacity: Number, names: list[str] | None = None) -> Items:
+    check_count(len(rows), "items", rows.path)
+    weights = rows.numbers(weight)
+    rows.require([weight >= 0 for weight in weights], "a weight that is not negative")
+    return Items(rows.numbers(value), weights, capacity, names)

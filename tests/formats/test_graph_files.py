@@ -85,6 +85,7 @@ def test_labels_are_as_in_the_file(write, text, expected):
         ("4 4\n2 4\n1 3\n2 4\n1 3\n", "could be METIS or an edge list"),
         ("%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 2\n", "square"),
         ("%%MatrixMarket matrix coordinate pattern general\n1 2\n", "size line"),
+        ("target,weight\nBob,2\n", "needs the columns source and target"),
         ("x,y\n1,2\n3,4\n", "not the columns of a graph"),
         ("3 50\n60 10\n100 20\n120 30\n", "knapsack"),
         ("1 2\n".encode("utf-16"), "UTF-8"),

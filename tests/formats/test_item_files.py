@@ -22,6 +22,7 @@ WEIGHTS = [10, Decimal("20.1"), 30]
         ("60,10\n100,20.1\n1200,30\n", 50, None),
         ('name,value,weight\n#1 bolt,60,10\n"b, c",100,20.1\né,"1,200",30\n', 50.0, ["#1 bolt", "b, c", "é"]),
         ("Stock\nWeight [kg];PROFIT\n10;60\n20,1;100\n30;1.200\n", 50, None),
+        ("item,value,weight\na,60,10\nb,100,20.1\nc,1200,30\nTotal,1360,60.1\n", 50, ["a", "b", "c"]),
     ],
 )
 def test_every_knapsack_layout_gives_the_same_items(write, text, capacity, names):
@@ -34,6 +35,7 @@ def test_every_knapsack_layout_gives_the_same_items(write, text, capacity, names
         ("3 50\n60 10\n100 20\n", 9, "promises 3 items"),
         ("3\n0 60 10\n1 100 20\n", None, "cut short"),
         ("1 50\n60 -1\n", None, ":2: expected a weight that is not negative"),
+        ("value,weight\n", 5, "no rows under this header"),
         ("value,weight\n1,2\n", None, "--set capacity="),
         ("value,weight\n1,2\n", "lots", "capacity must be a number"),
         ("value,weight\n1,\n", 5, ":2: expected a number, got an empty cell"),

@@ -44,8 +44,6 @@ def _headed_points(table: Table, row: int, columns: dict[str, int], axes: list[s
     if "name" not in columns and 0 not in columns.values() and not is_number(table.cells(-1)[0]):
         columns["name"] = 0
     body = below_header(table, row, columns)
-    if not len(body):
-        raise table.error("there are no cities under this header", row)
     return _points(body, columns.get("name"), [columns[axis] for axis in axes], on_globe="latitude" in axes)
 
 

@@ -30,8 +30,13 @@ def find_header(
 
 
 def below_header(table: Table, row: int, columns: Mapping[str, int]) -> Table:
-    """The rows under a header. Says which columns are not used."""
+    """The rows under a header. Says which columns are not used, and drops a spreadsheet's row of totals."""
     header, body = table.cells(row), table[row + 1 :]
+    if len(body) and re.match(r"\W*(grand total|totals?|sum)\W*$", next(filter(None, body.cells(-1)), ""), re.I):
+        log.warning(f"{table.path}:{body.lines[-1]}: skipped the row of totals")
+        body = body[:-1]
+    if not len(body):
+        raise table.error("there are no rows under this header", row)
     body.require(body.widths() <= len(header), f"at most the {len(header)} cells that the header names")
     if unused := [repr(name) for at, name in enumerate(header) if name and at not in columns.values()]:
         log.warning(f"{table.path}: ignored the column{'s' * (len(unused) > 1)} {', '.join(unused)}")

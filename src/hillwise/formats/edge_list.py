@@ -103,6 +103,8 @@ def without_title(table: Table) -> Table:
 
 
 def read_bare(table: Table) -> Graph:
+    if {"source", "target", "weight"} & {cell.casefold() for cell in table.cells(0)} and table.separator in (",", ";"):
+        raise table.error("the header of an edge list needs the columns source and target", 0)
     width = 3 if len(table.cells(0)) > 2 else 2
     table.require_width(width, f"an edge, 'u v{' weight' * (width == 3)}'")
     graph = _graph(table, 0, 1, 2 if width == 3 else None)
@@ -114,8 +116,6 @@ def read_bare(table: Table) -> Graph:
 
 def _graph(table: Table, source: int, target: int, weight: int | None) -> Graph:
     """Numbered vertices come in rising order, and named ones in order of appearance."""
-    if not len(table):
-        raise table.error("the file has no edges", 0)
     weights = None if weight is None else table.array(weight)
     if table.grid is not None and max(source, target) < table.grid.shape[1]:
         pairs = table.grid[:, [source, target]]

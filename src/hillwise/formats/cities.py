@@ -146,5 +146,8 @@ def _distances(body: Table, labelled: bool, columns: list[int]) -> np.ndarray:
         if len(cells) != n and not len(cells) == own == n - 1:
             raise body.error(f"expected {n} distances, one for each row of the matrix, got {len(cells)}", row)
         cells[own : own + 1] = ["0"]
-        texts.append(separator.join(cell.replace(separator, " ") or "(empty)" for cell in cells))
+        text = separator.join(cells)
+        if not all(cells) or '"' in text or text.count(separator) != n - 1:
+            raise body.error("expected a distance in every cell off the diagonal", row)
+        texts.append(text)
     return replace(body, texts=texts, separator=separator).stream().reshape(n, n)[:, columns].copy()

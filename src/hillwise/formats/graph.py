@@ -47,7 +47,7 @@ def _read_unnamed(table: Table, text: str) -> Graph:
                 raise
         else:
             # With two neighbours on each line, the lines are also the n edges that the header promises.
-            both = len(table.cells(0)) == 2 and len(rows) > 3 and (rows.widths() == 2).all()
+            both = len(table.cells(0)) == 2 and len(rows) > 3 and rows.grid is not None and rows.grid.shape[1] == 2
             if both and not named_metis:
                 raise table.error("this could be METIS or an edge list; name it *.graph, or give each edge a weight", 0)
             return graph

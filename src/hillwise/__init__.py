@@ -1,1 +1,18 @@
 """Combinatorial optimisation at native speed, from a plain Python class, with every answer checked."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hillwise.public import *  # noqa: F403
+
+
+def __getattr__(name: str) -> Any:
+    """The names of `public`, loaded on first use so that the command line starts at once."""
+    if name.startswith("__") and name != "__all__":
+        raise AttributeError(name)
+    return getattr(importlib.import_module("hillwise.public"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__getattr__("__all__"))

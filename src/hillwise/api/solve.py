@@ -1,0 +1,197 @@
+"""Solve a problem, and rescore the answer."""
+
+import dataclasses
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hillwise.api.instances import instance_name, problem_name
+from hillwise.core.budget import Budget, require_number
+from hillwise.core.driver import Driver
+from hillwise.core.errors import InputError, VerificationError, unknown_name
+from hillwise.core.protocol import Problem
+from hillwise.core.result import Assessment, Progress, Result, number
+from hillwise.core.search import Portfolio
+from hillwise.core.spaces import Space
+from hillwise.core.task import Candidate, Task, Verdict
+from hillwise.methods import METHODS
+
+MOST_WORKERS = 1024
+
+
+def solve(
+    problem: Problem,
+    method: str | Portfolio = "auto",
+    *,
+    seconds: float | None = None,
+    evaluations: int | None = None,
+    target: float | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    start: Any = None,
+    callback: Callable[[Progress], Any] | None = None,
+    compiled: bool = True,
+    **options: Any,
+) -> Result:
+    """Search for the best solution of `problem`.
+
+    The first limit reached stops the run: `seconds` (3 if `evaluations` is not given either), `evaluations`, a value
+    as good as `target`, or a proof. Ctrl-C returns the best so far. Equal `seed`, `workers` and `evaluations` give
+    the same answer. `start` is a feasible solution or an earlier result. `callback` is given a `Progress` at each
+    improvement and every quarter of a second, and stops the run by returning True. With `compiled=False` the same
+    engines run in Python, for a debugger. Further keywords are options of the method.
+
+        result = hw.solve(problem, "anneal", seconds=2)
+    """
+    budget, chosen = Budget.of(seconds, evaluations), make_method(method, options)
+    require_number("target", target)
+    require_number("seed", seed, 0, whole=True)
+    require_number("workers", workers, 1, MOST_WORKERS, whole=True)
+    task = Task(problem, compiled=compiled, start=start.solution if isinstance(start, Result) else start)
+    driver = Driver(task, chosen, budget, target=target, seed=seed, workers=workers or _cores(), callback=callback)
+    stop = driver.run(_accepted_start(task))
+    answer = _answer(task, driver)
+    return Result(
+        problem=problem_name(problem),
+        instance=instance_name(problem),
+        method=chosen.name,
+        stop=stop,
+        seconds=budget.elapsed(),
+        compile_seconds=budget.compile_seconds(),
+        evaluations=driver.evaluations,
+        seed=seed,
+        compiled=task.compiled,
+        history=driver.history,
+        **answer,
+    )
+
+
+def make_method(method: str | Portfolio, options: dict[str, Any]) -> Portfolio:
+    """A method from its name or an instance, with options set."""
+    if not isinstance(method, Portfolio):
+        if str(method).lower() not in METHODS:
+            raise unknown_name("method", str(method), METHODS)
+        method = METHODS[method.lower()]()
+    known = [field.name for field in dataclasses.fields(method)]  # type: ignore[arg-type]
+    for name in options:
+        if name not in known:
+            raise unknown_name(f"option of {method.name}", name, known)
+    return dataclasses.replace(method, **options)  # type: ignore[type-var]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _accepted_start(task: Task) -> Candidate | None:
+    if task.start is None:
+        return None
+    if not (verdict := task.judge(task.start)).feasible:
+        raise InputError(f"the start is not feasible: {'; '.join(task.broken(task.start, verdict)[:3])}")
+    return task.candidate(task.start, verdict)
+
+
+def _answer(task: Task, driver: Driver) -> dict[str, Any]:
+    """The fields of a result that the referee has a say in."""
+    best, bound = driver.best, task.sign * driver.bound + 0.0 if math.isfinite(driver.bound) else None
+    x = best.x if best else task.initial(np.random.default_rng(driver.seed))
+    verdict = task.judge(x)
+    if best:
+        _require_agreement(task, best, verdict)
+    if (
+        verdict.feasible
+        and task.sign * verdict.value > driver.bound
+        and not (bound is not None and task.agrees(verdict.value, bound))
+    ):
+        claim = "there is no solution" if bound is None else f"nothing beats {number(bound)}"
+        raise VerificationError(f"the steps say that {claim}, but a solution has {number(verdict.value)}; {ADVICE}")
+    if not (best and verdict.feasible):
+        nearest = None if verdict.feasible else Assessment(task.label(x), verdict.value, task.broken(x, verdict))
+        status = "infeasible" if driver.proved else "unknown"
+        return {"status": status, "value": None, "bound": bound, "gap": None, "solution": None, "nearest": nearest}
+    value = verdict.value
+    if driver.proved:
+        bound = value
+    elif bound is not None and isinstance(value, int) and bound.is_integer():
+        bound = int(bound)
+    gap = None if bound is None else abs(bound - value) / (max(abs(bound), abs(value)) or 1)
+    status = "optimal" if driver.proved else "feasible"
+    return {"status": status, "value": value, "bound": bound, "gap": gap, "solution": task.label(x), "x": x}
+
+
+ADVICE = "hw.check or `hillwise check` on a small instance finds the hook at fault"
+
+
+def _require_agreement(task: Task, best: Candidate, verdict: Verdict) -> None:
+    if not best.violation and not verdict.feasible:
+        raise VerificationError(
+            f"the search took a solution for feasible, but {task.broken(best.x, verdict)[0]}; {ADVICE}"
+        )
+    if verdict.feasible and not task.agrees(verdict.value, task.sign * best.gain):
+        claimed = number(task.sign * best.gain)
+        raise VerificationError(
+            f"the search reached {claimed}, but the objective gives {number(verdict.value)}; {ADVICE}"
+        )
+
+
+@dataclass
+class Function:
+    """A problem made of a plain function."""
+
+    function: Callable[[np.ndarray], float]
+    domain: Space
+    sense: str
+
+    def space(self) -> Space:
+        return self.domain
+
+    def objective(self, x: np.ndarray) -> float:
+        return self.function(x)
+
+
+@dataclass
+class ConstrainedFunction(Function):
+    excess: Callable[[np.ndarray], Any]
+
+    def violation(self, x: np.ndarray) -> Any:
+        return self.excess(x)
+
+
+def _solve_function(sense: str, objective: Callable, space: Space, method: Any, violation: Any, limits: dict) -> Result:
+    if not callable(objective) or not (violation is None or callable(violation)):
+        raise InputError("the objective and the violation must be functions of a solution")
+    problem = (
+        ConstrainedFunction(objective, space, sense, violation) if violation else Function(objective, space, sense)
+    )
+    return dataclasses.replace(solve(problem, method, **limits), problem=getattr(objective, "__name__", "function"))
+
+
+def maximize(
+    objective: Callable,
+    space: Space,
+    method: str | Portfolio = "auto",
+    *,
+    violation: Callable | None = None,
+    **limits: Any,
+) -> Result:
+    """Find the `x` in `space` with the highest `objective(x)` and a `violation(x)` of 0. Keywords are those of `solve`.
+
+    result = hw.maximize(lambda x: x.sum(), hw.Binary(50), seconds=1)
+    """
+    return _solve_function("max", objective, space, method, violation, limits)
+
+
+def minimize(
+    objective: Callable,
+    space: Space,
+    method: str | Portfolio = "auto",
+    *,
+    violation: Callable | None = None,
+    **limits: Any,
+) -> Result:
+    """As `maximize`, for the lowest value."""
+    return _solve_function("min", objective, space, method, violation, limits)

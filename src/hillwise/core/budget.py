@@ -1,0 +1,54 @@
+"""The limits of a run, and its clock."""
+
+import math
+import numbers
+import time
+from dataclasses import dataclass, field
+
+from hillwise.core.bridge import compile_clock
+from hillwise.core.errors import InputError
+
+DEFAULT_SECONDS = 3.0
+
+
+def require_number(
+    name: str, value: object, least: float = -math.inf, most: float = math.inf, whole: bool = False
+) -> None:
+    """Refuse an option that is set and is not a number in the range."""
+    kind = numbers.Integral if whole else numbers.Real
+    if value is None or (isinstance(value, kind) and not isinstance(value, bool) and least <= float(value) <= most):  # type: ignore[arg-type]
+        return
+    rule = f" from {least:g} to {most:g}" if most < math.inf else f" of at least {least:g}" if least > -math.inf else ""
+    raise InputError(f"{name} must be a {'whole ' * whole}number{rule}, got {value!r}")
+
+
+@dataclass
+class Budget:
+    """The first limit reached stops the run. Its clock starts now, and stands still while this thread compiles."""
+
+    seconds: float = math.inf
+    evaluations: int | None = None
+    began: float = field(default_factory=time.perf_counter)
+    compiled_before: float = field(default_factory=lambda: compile_clock.seconds)
+
+    @classmethod
+    def of(cls, seconds: float | None, evaluations: int | None) -> "Budget":
+        if isinstance(evaluations, float) and evaluations.is_integer():  # such as 1e6
+            evaluations = int(evaluations)
+        require_number("seconds", seconds, 0)
+        require_number("evaluations", evaluations, 0, 2**62, whole=True)
+        if seconds is None:
+            seconds = DEFAULT_SECONDS if evaluations is None else math.inf
+        return cls(seconds, evaluations)
+
+    def compile_seconds(self) -> float:
+        return compile_clock.seconds - self.compiled_before
+
+    def elapsed(self) -> float:
+        return time.perf_counter() - self.began - self.compile_seconds()
+
+    def spent(self, evaluations: int) -> str:
+        """The name of a limit that has been reached, or an empty string."""
+        if self.evaluations is not None and evaluations >= self.evaluations:
+            return "evaluations"
+        return "seconds" if self.elapsed() >= self.seconds else ""

@@ -1,0 +1,141 @@
+"""Moves derived from a space. Each costs one call of the objective."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hillwise.core.bridge import Kernel
+from hillwise.core.bridge.primitives import copy
+from hillwise.core.derived.scorer import Scorer
+from hillwise.core.random import Random
+from hillwise.core.spaces import Permutation
+from hillwise.core.task import Task, Verdict
+
+
+class Scored(NamedTuple):
+    x: np.ndarray
+    value: np.ndarray
+    scratch: np.ndarray
+    """The neighbour that `delta` scored last."""
+
+
+@dataclass
+class DerivedMoves(Kernel):
+    """A move is numbered `(kind * n + i) * width + j`, and a subclass's `change` says what that means."""
+
+    scorer: Scorer
+    sizes: np.ndarray
+    width: int
+    pending: float = 0.0
+
+    def scored(self, x: np.ndarray, value: float) -> Scored:
+        return Scored(x.copy(), np.array([value], float), x.copy())
+
+    def from_state(self, state: Scored) -> np.ndarray:
+        return state.x.copy()
+
+    def change(self, x: np.ndarray, kind: int, i: int, j: int) -> bool:
+        """Make the move, unless it would change nothing."""
+        raise NotImplementedError
+
+    def delta(self, state: Scored, move: int) -> float:
+        copy(state.scratch, state.x)
+        kind, i = divmod(move // self.width, len(self.sizes))
+        if not self.change(state.scratch, kind, i, move % self.width):
+            return math.nan
+        self.pending = self.scorer.score(state.scratch)
+        change = self.pending - float(state.value[0])
+        if abs(change) < min(1e-13 * abs(self.pending), 0.25):  # rounding noise would pass for a slope
+            self.pending, change = float(state.value[0]), 0.0
+        return change
+
+    def violation_after(self, state: Scored, move: int) -> np.ndarray:
+        return self.scorer.figures
+
+    def apply(self, state: Scored, move: int) -> None:
+        copy(state.x, state.scratch)
+        state.value[0] = self.pending
+
+    def number(self, kind: int, i: int, j: int) -> int:
+        return (kind * len(self.sizes) + i) * self.width + j
+
+
+@dataclass
+class Flips(DerivedMoves):
+    """Flip one bit."""
+
+    def moves(self) -> int:
+        return len(self.sizes)
+
+    def change(self, x: np.ndarray, kind: int, i: int, j: int) -> bool:
+        x[i] = 1 - x[i]
+        return True
+
+
+@dataclass
+class Reassignments(DerivedMoves):
+    """Give `x[i]` the value j, or exchange `x[i]` and `x[j]`, which keeps the counts that rules often fix."""
+
+    def moves(self) -> int:
+        return int(self.sizes.sum()) + len(self.sizes) * (len(self.sizes) - 1) // 2
+
+    def change(self, x: np.ndarray, kind: int, i: int, j: int) -> bool:
+        if kind == 0:
+            changed, x[i] = x[i] != j, j
+            return changed
+        x[i], x[j] = x[j], x[i]
+        return x[i] != x[j]
+
+    def pick(self, state: Scored, rng: Random) -> int:
+        x, i = state.x, rng.below(len(self.sizes))
+        for _ in range(8 * rng.below(2)):
+            j = rng.below(len(x))
+            if x[i] != x[j] and x[i] < self.sizes[j] and x[j] < self.sizes[i]:
+                return self.number(1, i, j)
+        size, value = int(self.sizes[i]), int(x[i])
+        distance = 1 + rng.below(size - 1)
+        if size > 4 and rng.below(2):  # values may be quantities, so try near ones at every scale
+            distance = max(1, int(size ** rng.random() / 2)) * (2 * rng.below(2) - 1)
+        return self.number(0, i, (value + distance) % size)
+
+    def touched(self, state: Scored, move: int) -> tuple[int, int]:
+        kind, i = divmod(move // self.width, len(self.sizes))
+        return i, move % self.width if kind else i
+
+
+@dataclass
+class Reorderings(DerivedMoves):
+    """Exchange positions i and j, reverse the stretch between them, or move the element at i to j."""
+
+    def moves(self) -> int:
+        return 2 * len(self.sizes) * (len(self.sizes) - 1)
+
+    def change(self, x: np.ndarray, kind: int, i: int, j: int) -> bool:
+        if kind == 2:
+            direction = 1 if i < j else -1
+            for k in range(i, j, direction):
+                x[k], x[k + direction] = x[k + direction], x[k]
+        else:
+            low, high = min(i, j), max(i, j)
+            for k in range((high - low + 1) // 2 if kind else 1):
+                x[low + k], x[high - k] = x[high - k], x[low + k]
+        return i != j
+
+    def pick(self, state: Scored, rng: Random) -> int:
+        n = len(self.sizes)
+        i = rng.below(n)
+        return self.number(rng.below(3), i, (i + 1 + rng.below(n - 1)) % n)
+
+    def touched(self, state: Scored, move: int) -> tuple[int, int]:
+        return int(state.x[move // self.width % len(self.sizes)]), int(state.x[move % self.width])
+
+
+def derive_moves(task: Task, verdict: Verdict) -> Flips | Reassignments | Reorderings:
+    scorer, sizes = Scorer.of(task, verdict.figures), task.space.sizes.copy()
+    if isinstance(task.space, Permutation):
+        return Reorderings(scorer, sizes, len(sizes))
+    if (sizes == 2).all() and not task.offers("violation"):
+        return Flips(scorer, sizes, 1)
+    return Reassignments(scorer, sizes, int(sizes.max(initial=len(sizes))))

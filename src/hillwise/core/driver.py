@@ -1,0 +1,170 @@
+"""The one loop that runs every method: it keeps the limits, the best solution and the bound.
+
+Workers meet only between rounds. Under a limit on evaluations the rounds are measured in evaluations, so that the
+answer does not depend on the clock or on which thread is faster.
+"""
+
+import contextlib
+import math
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from hillwise.core.budget import Budget
+from hillwise.core.result import Progress
+from hillwise.core.search import Portfolio
+from hillwise.core.task import Candidate, Task, slack
+from hillwise.core.team import Round, Team, Worker, run_round
+
+SHORTEST_ROUND, LONGEST_ROUND = 0.0005, 0.025  # seconds
+LARGEST_ROUND = 2**22  # evaluations of one worker
+LEAST_WORK = 5000  # evaluations that make a further worker worth starting
+HEAD_START_SECONDS, HEAD_START_EVALUATIONS = 0.005, 2000
+HEARTBEAT = 0.25  # seconds after which the callback is called even if nothing improved
+
+
+class Driver:
+    def __init__(
+        self,
+        task: Task,
+        method: Portfolio,
+        budget: Budget,
+        *,
+        target: float | None,
+        seed: int,
+        workers: int,
+        callback: Callable[[Progress], Any] | None,
+    ) -> None:
+        self.task, self.budget, self.seed, self.workers, self.callback = task, budget, seed, workers, callback
+        self.target = math.inf if target is None else task.sign * target
+        head_start = HEAD_START_SECONDS if budget.evaluations is None else HEAD_START_EVALUATIONS
+        self.teams = [Team(member, share, k * head_start) for k, (member, share) in enumerate(method.shares(task))]
+        self.best: Candidate | None = None
+        self.bound = math.inf
+        self.history: list[Progress] = []
+        self.called_at = 0.0
+        self.interrupted, self.searching = threading.Event(), False
+
+    @property
+    def evaluations(self) -> int:
+        return sum(search.evaluations for team in self.teams for search in team.searches)
+
+    @property
+    def incumbent(self) -> float:
+        return self.best.gain if self.best and not self.best.violation else -math.inf
+
+    @property
+    def proved(self) -> bool:
+        return self.bound == -math.inf or self.incumbent >= self.bound - slack(self.bound)
+
+    def run(self, start: Candidate | None) -> str:
+        """Search until something stops the run, and return what did."""
+        with ThreadPoolExecutor(max(1, self.workers - 1)) as pool, self._catching_interrupts():
+            try:
+                stop = self._record(start, math.inf)
+                while not (stop := stop or self._reason_to_stop()):
+                    team = min((team for team in self.teams if not team.finished), key=lambda t: t.spent / t.share)
+                    self._turn(team, pool)
+                    stop = self._collect(team)
+            except KeyboardInterrupt:
+                return "interrupt"
+        return stop
+
+    def _reason_to_stop(self) -> str:
+        if self.interrupted.is_set():
+            return "interrupt"
+        if self.proved:
+            return "proof"
+        if self.incumbent >= self.target - slack(self.target):
+            return "target"
+        if all(team.finished for team in self.teams):
+            return "memory" if any(team.finished == "memory" for team in self.teams) else "finished"
+        return self.budget.spent(self.evaluations)
+
+    def _turn(self, team: Team, pool: Executor) -> None:
+        began, before = self.budget.elapsed(), self.evaluations
+        if not team.workers:
+            self._hire(team)
+        else:
+            goal = min(self.target, self.bound)
+            for search in team.searches:
+                search.hear(self.incumbent, goal - slack(goal))
+            if workers := team.balance():
+                self.searching = True
+                run_round(workers, *self._plan(team, workers), pool)
+                self.searching = False
+        team.spent += self.budget.elapsed() - began if self.budget.evaluations is None else self.evaluations - before
+
+    def _hire(self, team: Team) -> None:
+        count, began, left = self.workers if team.method.threaded else 1, self.budget.elapsed(), self.budget.evaluations
+        if left is not None:
+            count = min(count, max(1, (left - self.evaluations) // LEAST_WORK))
+        for worker in range(count):
+            rng = np.random.default_rng([self.seed, self.teams.index(team), worker])
+            team.workers.append(Worker(team.method.start(self.task, rng, worker)))
+            # Uncompiled code holds the interpreter's lock, and a long set-up must leave time to search.
+            if not self.task.compiled or (left is None and self.budget.elapsed() - began > self.budget.seconds / 10):
+                break
+
+    def _plan(self, team: Team, workers: list[Worker]) -> tuple[list[float], Round]:
+        """Each worker's limit on evaluations in the next round, and the round. Rounds grow with the run."""
+        budget, elapsed, now = self.budget, self.budget.elapsed(), time.perf_counter()
+        deadline = now + budget.seconds - elapsed
+        if budget.evaluations is None:
+            deadline = min(deadline, now + min(max(elapsed / 4, SHORTEST_ROUND), LONGEST_ROUND, budget.seconds / 20))
+            turn = Round(deadline, lambda at: (elapsed + at - now) / budget.seconds, self.interrupted)
+            return [math.inf] * len(workers), turn
+        done, total = self.evaluations, budget.evaluations
+        size = min(max(done // 2, 64), LARGEST_ROUND * len(workers), total // 16 + 1, total - done)
+        late = elapsed / budget.seconds if elapsed > budget.seconds / 4 else 0  # the clock may end the run first
+        counts = [(size + k) // len(workers) for k in range(len(workers))]
+        for worker, count in zip(workers, counts, strict=True):
+            worker.search.pace(max(done / total, late), max((done + size) / total, late), count)
+        limits = [float(worker.search.evaluations + count) for worker, count in zip(workers, counts, strict=True)]
+        return limits, Round(deadline, None, self.interrupted)
+
+    def _collect(self, team: Team) -> str:
+        best = self.best
+        for search in team.searches:
+            if (found := search.best(best)) and found.beats(best):
+                best = found
+        return self._record(best, team.bound())
+
+    def _record(self, best: Candidate | None, bound: float) -> str:
+        """Take in a round's results, and tell the callback. Returns "callback" if that asks to stop."""
+        improved, self.best, before = best is not self.best, best, self.bound
+        self.bound = min(self.bound, max(bound, self.incumbent))
+        elapsed, sign = self.budget.elapsed(), self.task.sign
+        value = None if self.incumbent == -math.inf else sign * self.incumbent + 0.0
+        known = sign * self.bound + 0.0 if math.isfinite(self.bound) else None
+        if improved and value is not None:
+            self.history.append(Progress(value, known, elapsed, self.evaluations))
+        if not self.callback or not (improved or self.bound < before or elapsed > self.called_at + HEARTBEAT):
+            return ""
+        self.called_at = elapsed
+        x = best.x.copy() if best and value is not None else None
+        return "callback" if self.callback(Progress(value, known, elapsed, self.evaluations, x)) is True else ""
+
+    @contextlib.contextmanager
+    def _catching_interrupts(self) -> Iterator[None]:
+        """Let a first Ctrl-C end the round in good order, so that what the round found is not lost."""
+
+        def handle(*_: Any) -> None:
+            if self.interrupted.is_set() or not self.searching:
+                raise KeyboardInterrupt
+            self.interrupted.set()
+
+        main = threading.current_thread() is threading.main_thread()
+        if not main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+            yield
+            return
+        signal.signal(signal.SIGINT, handle)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,0 +1,171 @@
+"""Every hook that a problem may offer. A problem inherits nothing: it is any object with some of these methods.
+
+Hooks marked "Python" run uncompiled and may do anything. The others are compiled where Numba can, and never change
+`self`. Changes, rewards and bounds are in the objective's own units and direction. A state is a 1-D array or a
+NamedTuple of 1-D arrays of fixed lengths. Fields whose names start with `scratch` are workspace that any hook may
+write to: they are not copied, hashed or compared, and belong to a thread, not to a state.
+"""
+
+import inspect
+import re
+from typing import Any, Protocol
+
+import numpy as np
+
+from hillwise.core.errors import InputError
+from hillwise.core.random import Random
+from hillwise.core.spaces import Space
+from hillwise.core.states import State
+
+Problem = Any
+Figures = Any  # a number, or a tuple or array with one number per rule
+
+
+class Objective(Protocol):
+    """The one view that is required. It is the referee of every answer, so it shares no code with the others."""
+
+    sense: str
+    """"min" or "max"."""
+
+    def space(self) -> Space:
+        """Python. The set of solutions."""
+
+    def objective(self, x: np.ndarray) -> float:
+        """The value of a whole solution. An infinite value in the bad direction marks it as infeasible."""
+
+    def violation(self, x: np.ndarray) -> Figures:
+        """Optional. How far `x` is from feasible: 0 when it is."""
+
+    def initial(self, rng: np.random.Generator) -> np.ndarray:
+        """Optional, Python. A solution to start from, in place of a random one."""
+
+    def greedy(self) -> np.ndarray:
+        """Optional, Python. The solution of the problem's own construction rule, where steps would be too slow."""
+
+    def effort(self) -> dict[str, float]:
+        """Optional, Python. The share of the budget that `auto` gives to each method. The first one starts first."""
+
+
+class Moves(Protocol):
+    """Local search. With a `violation`, either give `violation_after`, or give `initial` and keep it feasible."""
+
+    def moves(self) -> int:
+        """Python. The number of moves, which are numbered from 0."""
+
+    def delta(self, state: State, move: int) -> float:
+        """The change in the objective that the move would make, or NaN where the move is not allowed."""
+
+    def apply(self, state: State, move: int) -> None:
+        """Make the move. It directly follows `delta` of the same move, so it may use what that left in scratch."""
+
+    def to_state(self, x: np.ndarray) -> State:
+        """Optional, Python. The state of a solution. Without it, the state is `x` itself."""
+
+    def from_state(self, state: State) -> np.ndarray:
+        """Python. The solution of a state; goes with `to_state`."""
+
+    def violation_after(self, state: State, move: int) -> Figures:
+        """Optional. What `violation` would be after the move. It directly follows `delta` of the same move."""
+
+    def pick(self, state: State, rng: Random) -> int:
+        """Optional. Draw a move worth trying, in place of a uniform draw."""
+
+    def nudge(self, state: State, move: int) -> float:
+        """Optional. The change in a term that search adds to the objective, to find its way across plateaus."""
+
+    def touched(self, state: State, move: int) -> tuple[int, int]:
+        """Optional. The numbers of two elements that the move changes, which `tabu` then leaves alone."""
+
+    def improve(self, state: State) -> float:
+        """Optional. Make one improving change of any kind and return its delta; 0 at a local optimum. For `climb`."""
+
+    def kick(self, state: State, rng: Random) -> float:
+        """Optional. Disturb a local optimum, keeping it feasible, and return the delta. For `climb`."""
+
+    def temperatures(self) -> tuple[float, float]:
+        """Optional, Python. The hottest and coldest useful temperatures, where they are known."""
+
+
+class Steps(Protocol):
+    """Construction and proof. Each step gives one variable an action, and the rewards sum to the objective."""
+
+    def root(self) -> State:
+        """Python. The state before any step."""
+
+    def step(self, state: State, variable: int, action: int) -> float:
+        """Change the state and return the reward, or NaN at a dead end."""
+
+    def allowed(self, state: State, variable: int, action: int) -> bool:
+        """Optional. Whether the action may be taken. It may rule out solutions as long as a best one remains."""
+
+    def variable(self, state: State, depth: int) -> int:
+        """Optional. The variable to decide after `depth` steps, or -1 at the end. Without it they go in order."""
+
+    def steps(self) -> Space:
+        """Optional, Python. The variables and their actions, where they differ from `space`."""
+
+    def decode(self, actions: np.ndarray) -> np.ndarray:
+        """Optional, Python. The solution for an action per variable (0 where none was taken), if it is not that."""
+
+    def bound(self, state: State, depth: int) -> float:
+        """Optional. A total that the remaining rewards cannot beat."""
+
+    def estimate(self, state: State, depth: int) -> float:
+        """Optional. A guess at the remaining rewards, by which `beam` ranks states in place of `bound`."""
+
+    def priority(self, state: State, variable: int, action: int) -> float:
+        """Optional. The hand rule: `greedy` and `exact` take the action of the highest priority first."""
+
+    def branch(self, state: State, need: float, variables: np.ndarray, bounds: np.ndarray) -> int:
+        """Optional, for yes-or-no variables. Give `exact` a run of decisions at once, and return their number.
+
+        From the last listed variable to the first, `exact` tries action 1 and then goes on with action 0. `bounds[k]`
+        bounds the remaining rewards once the variables after position k have had action 0. If the remaining rewards
+        can beat `need`, a best way to do so must give action 1 to a listed variable.
+        """
+
+
+class Presentation(Protocol):
+    """How people meet the problem. All optional, all Python."""
+
+    def label(self, x: np.ndarray) -> Any:
+        """The solution in the user's own terms, as JSON data."""
+
+    def unlabel(self, solution: Any) -> np.ndarray:
+        """The inverse of `label`. Raises `InputError` for what is no solution."""
+
+    def broken(self, x: np.ndarray) -> list[str]:
+        """A sentence for each rule that an infeasible solution breaks."""
+
+    def draw(self, x: np.ndarray) -> str:
+        """A picture in plain text."""
+
+    @classmethod
+    def read(cls, path: Any, **options: Any) -> Any:
+        """An instance from a file or folder, or a dict of instances by name."""
+
+    @classmethod
+    def generate(cls, rng: np.random.Generator, **options: Any) -> Any:
+        """A random instance. With a parameter named `family`, it is also given the family's name."""
+
+    def write(self) -> tuple[str, str]:
+        """A file extension, and a text that `read` turns into this instance again."""
+
+
+def offers(problem: Problem, hook: str) -> bool:
+    """Whether a problem, or its class, has the hook. A field that happens to share its name is no hook."""
+    return inspect.isroutine(inspect.getattr_static(problem, hook, None))
+
+
+def signature(hook: str) -> str:
+    """The first line of the hook's definition."""
+    function = next(getattr(view, hook) for view in (Objective, Moves, Steps, Presentation) if hasattr(view, hook))
+    first = "cls" if inspect.ismethod(function) else "self"
+    names = [re.sub(":.*", "", str(parameter)) for parameter in inspect.signature(function).parameters.values()]
+    return f"def {hook}({', '.join(dict.fromkeys([first, *names]))})"
+
+
+def require(problem: Problem, why: str, *hooks: str) -> None:
+    if missing := [hook for hook in hooks if not offers(problem, hook)]:
+        name = getattr(problem, "__name__", type(problem).__name__)
+        raise InputError(f"{why}, so {name} needs {' and '.join(f'`{signature(hook)}`' for hook in missing)}")

@@ -1,0 +1,89 @@
+"""What a run gives back."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A run so far. The value is the search's own figure; only the final one is rescored."""
+
+    value: float | None
+    bound: float | None
+    seconds: float
+    evaluations: int
+    x: np.ndarray | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A solution with its value and the rules that it breaks."""
+
+    solution: Any
+    value: float
+    broken: list[str]
+
+    @property
+    def feasible(self) -> bool:
+        return not self.broken
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Result:
+    problem: str
+    instance: str | None
+    method: str
+    status: str
+    """`optimal`, `feasible`, `infeasible` (proved) or `unknown`."""
+    stop: str
+    """`proof`, `target`, `seconds`, `evaluations`, `finished`, `memory`, `callback` or `interrupt`."""
+    value: float | None
+    bound: float | None
+    """No solution beats it."""
+    gap: float | None
+    """The distance from value to bound, as a share of the larger of their sizes."""
+    solution: Any
+    """In the problem's own terms, such as labels; the array `x` where it has none."""
+    seconds: float
+    compile_seconds: float
+    evaluations: int
+    seed: int
+    compiled: bool
+    nearest: Assessment | None = None
+    """With no feasible solution, the one that came nearest."""
+    x: np.ndarray | None = field(default=None, repr=False)
+    """The solution as the objective takes it."""
+    history: list[Progress] = field(default_factory=list, repr=False)
+    """The improvements, as seen between rounds."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as JSON data."""
+        data = {name: value for name, value in vars(self).items() if name not in ("x", "history")}
+        return _plain(data | {"nearest": self.nearest and vars(self.nearest)})
+
+    def __str__(self) -> str:
+        head = f"{self.problem}{f' {self.instance}' if self.instance else ''}: "
+        if self.value is None:
+            head += "infeasible (proved)" if self.status == "infeasible" else "no feasible solution found"
+        else:
+            head += f"{number(self.value)} ({self.status}"
+            head += f"; bound {number(self.bound)}, gap {self.gap:.2%})" if self.bound is not None and self.gap else ")"
+        lines = [head, f"{self.method}, {self.seconds:.3g} s, {self.evaluations:,} evaluations, stop: {self.stop}"]
+        return "\n".join(lines + [f"nearest: {rule}" for rule in (self.nearest.broken[:10] if self.nearest else [])])
+
+
+def number(value: float) -> str:
+    """A value for people to read."""
+    return str(int(value)) if float(value).is_integer() and abs(value) < 1e16 else f"{value:.12g}"
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [item if type(item) in (int, str) else _plain(item) for item in value]
+    return None if isinstance(value, float) and not np.isfinite(value) else value

@@ -1,0 +1,62 @@
+"""What a method gives the driver: one search for each worker, which does bounded work and can resume."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hillwise.core.task import Candidate, Task
+
+
+class Search(ABC):
+    """Its results must not depend on how a stretch of evaluations is cut into calls of `advance`."""
+
+    evaluations: int = 0
+    finished: str = ""
+    """Why it has no more work: "finished", "memory" or "target"; empty while it has."""
+
+    @abstractmethod
+    def advance(self, limit: int) -> None:
+        """Work until `evaluations` reaches `limit`, or `finished` is set."""
+
+    @abstractmethod
+    def best(self, beating: Candidate | None) -> Candidate | None:
+        """The best solution found. It may be left out if it does not beat the one given."""
+
+    def bound(self) -> float:
+        """A gain that no solution in this worker's part of the space beats, apart from the best one known."""
+        return math.inf
+
+    def hear(self, incumbent: float, goal: float) -> None:  # noqa: B027
+        """Learn the best feasible gain known to anyone, and the gain at which to stop."""
+
+    def pace(self, begin: float, end: float, evaluations: int) -> None:  # noqa: B027
+        """The next `evaluations` will take the run from the share `begin` of its budget to the share `end`."""
+
+    def take_work(self, other: Any) -> None:  # noqa: B027
+        """Having finished, take over a part of another worker's space."""
+
+
+class Portfolio(ABC):
+    """A frozen dataclass of options for something that `solve` can run."""
+
+    name: ClassVar[str]
+
+    @abstractmethod
+    def shares(self, task: Task) -> list[tuple["Method", float]]:
+        """The methods that take turns under this name, each with its share of the budget."""
+
+
+class Method(Portfolio):
+    """A portfolio of one, which starts its own searches."""
+
+    threaded: ClassVar[bool] = True
+    divides: ClassVar[bool] = False
+    """Whether its workers divide the space among them, so that only the loosest of their bounds is valid."""
+
+    @abstractmethod
+    def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search: ...
+
+    def shares(self, task: Task) -> list[tuple["Method", float]]:
+        return [(self, 1.0)]

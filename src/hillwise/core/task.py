@@ -1,0 +1,134 @@
+"""A problem as the methods see it: its hooks checked, its sense converted, and its objective as the referee."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hillwise.core.bridge import Bound, Kernel, bind
+from hillwise.core.errors import InputError, VerificationError
+from hillwise.core.protocol import Problem, offers, require
+from hillwise.core.spaces import Space
+
+LARGEST_EXACT = 2**53  # engines add in 64-bit floating point
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A solution as a search reports it. Its `gain` is its value, negated where the problem is minimised."""
+
+    x: np.ndarray
+    gain: float
+    violation: float = 0.0
+
+    def beats(self, other: "Candidate | None") -> bool:
+        return other is None or (-self.violation, self.gain) > (-other.violation, other.gain)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the referee says of a solution."""
+
+    value: float
+    figures: np.ndarray
+    """The violation of each rule, and last a 1 if the value is infinite."""
+
+    @property
+    def feasible(self) -> bool:
+        return not self.figures.any()
+
+
+def slack(gain: float) -> float:
+    """The rounding error allowed when a gain meets a bound or a target. It never spans two whole numbers."""
+    return min(abs(gain) * 1e-12, 0.25)
+
+
+class Task:
+    def __init__(self, problem: Problem, *, compiled: bool = True, start: Any = None) -> None:
+        _require_views(problem)
+        self.problem, self.compiled = problem, compiled
+        self.minimise: bool = problem.sense == "min"
+        self.sign = -1.0 if self.minimise else 1.0
+        self.space: Space = problem.space()
+        if not isinstance(self.space, Space):
+            raise InputError(f"space must return hw.Binary, hw.Integers or hw.Permutation, got {self.space!r}")
+        self.scale, self.precision = 0.0, 1e-7
+        """The largest value that the referee has seen, and the share of it by which a search may be off."""
+        self.start = None if start is None else self.unlabel(start)
+
+    def offers(self, hook: str) -> bool:
+        return offers(self.problem, hook)
+
+    def bind(self, kernel: Kernel) -> Bound:
+        bound = bind(kernel, compiled=self.compiled)
+        self.compiled = bound.compiled
+        return bound
+
+    def initial(self, rng: np.random.Generator) -> np.ndarray:
+        return self.returned("initial", self.problem.initial(rng)) if self.offers("initial") else self.space.sample(rng)
+
+    def returned(self, hook: str, x: Any) -> np.ndarray:
+        """A solution that a hook gave, once it is known to lie in the space."""
+        try:
+            return self.space.convert(x)
+        except InputError as error:
+            raise VerificationError(f"{hook} gave no solution of {self.space}: {error}") from None
+
+    def label(self, x: np.ndarray) -> Any:
+        return self.problem.label(x.copy()) if self.offers("label") else x.copy()
+
+    def unlabel(self, solution: Any) -> np.ndarray:
+        return self.space.convert(self.problem.unlabel(solution) if self.offers("unlabel") else solution)
+
+    def judge(self, x: np.ndarray) -> Verdict:
+        """Score a solution with the problem's own objective and violation, uncompiled."""
+        value = self.problem.objective(x.copy())
+        if isinstance(value, np.float32 | np.float16):
+            self.precision = 1e-3
+        value = value.item() if isinstance(value, np.generic | np.ndarray) and value.size == 1 else value
+        if not isinstance(value, int | float) or value != value or self.sign * value == math.inf:
+            raise InputError(f"objective must return a number that is not NaN or unbeatable, got {value!r} for {x}")
+        if isinstance(value, int) and abs(value := int(value)) > LARGEST_EXACT:
+            raise InputError(f"objective gave {value:,}; whole values are exact only up to {LARGEST_EXACT:,}")
+        figures = np.array(self.problem.violation(x.copy()) if self.offers("violation") else (), float, ndmin=1)
+        if figures.ndim != 1 or not np.isfinite(figures).all() or (figures < 0).any():
+            raise InputError(f"violation must be finite and at least 0, as in max(0, excess), got {figures} for {x}")
+        self.scale = max(self.scale, abs(value) if math.isfinite(value) else 0)
+        return Verdict(value, np.append(figures, math.isinf(value)))
+
+    def candidate(self, x: np.ndarray, verdict: Verdict | None = None) -> Candidate:
+        verdict = verdict or self.judge(x)
+        gain = self.sign * verdict.value if math.isfinite(verdict.value) else 0.0
+        return Candidate(x, gain, float(verdict.figures.sum()))
+
+    def agrees(self, value: float, claimed: float) -> bool:
+        """Whether a sum of deltas or rewards matches the referee's value, up to rounding."""
+        allowed = self.precision * max(self.scale, abs(claimed))
+        return abs(value - claimed) <= (min(allowed, 0.25) if isinstance(value, int) else allowed)
+
+    def broken(self, x: np.ndarray, verdict: Verdict) -> list[str]:
+        """The rules that a solution breaks, in words."""
+        if verdict.feasible:
+            return []
+        if self.offers("broken"):
+            return list(self.problem.broken(x.copy()))
+        *figures, infinite = verdict.figures
+        rules = [f"rule {rule} is violated by {figure:g}" for rule, figure in enumerate(figures, 1) if figure]
+        return rules + ["the objective is infinite"] * bool(infinite)
+
+
+def _require_views(problem: Problem) -> None:
+    if isinstance(problem, type):
+        raise InputError(f"expected an instance of {problem.__name__}, got the class itself")
+    require(problem, "every problem has an objective", "space", "objective")
+    if getattr(problem, "sense", None) not in ("min", "max"):
+        raise InputError(f'sense must be "min" or "max", got {getattr(problem, "sense", None)!r}')
+    views = {"moves": ("moves", "delta", "apply"), "state": ("to_state", "from_state"), "steps": ("root", "step")}
+    for hooks in views.values():
+        if present := [hook for hook in hooks if offers(problem, hook)]:
+            require(problem, f"`{present[0]}` does not work alone", *hooks)
+    if offers(problem, "delta") and offers(problem, "violation") and not offers(problem, "initial"):
+        require(problem, "moves that start from a random solution can break a rule", "violation_after")
+    if offers(problem, "branch") and offers(problem, "step"):
+        require(problem, "`branch` decides variables in any order", "variable")

@@ -1,0 +1,1 @@
+"""The methods that every other one should beat."""

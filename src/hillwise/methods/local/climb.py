@@ -1,0 +1,120 @@
+"""Hill climbing, iterated or restarted."""
+
+import math
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from hillwise.core.bridge import Kernel
+from hillwise.core.budget import require_number
+from hillwise.core.search import Method, Search
+from hillwise.core.states import State
+from hillwise.core.task import Task
+from hillwise.methods.local.search import LocalSearch
+from hillwise.methods.local.walk import Walk
+
+CURRENT, ANCHOR = 1, 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Climb(Method):
+    """Take moves that are no worse. At a local optimum, kick it and climb again; restart when that stops paying."""
+
+    name = "climb"
+
+    kicks: int | None = None
+    """Kicks in a row that gain nothing before a restart; 0 restarts at every local optimum. Default: 50 a variable."""
+
+    def __post_init__(self) -> None:
+        require_number("kicks", self.kicks, 0, 2**62, whole=True)
+
+    def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
+        return _Climbing(self, task, rng)
+
+
+@dataclass
+class Climber(Kernel):
+    """The anchor is the local optimum to go back to when a kick leads to a worse one."""
+
+    walk: Walk
+    improves: Final[bool]
+    own_kick: Final[bool]
+    patience: int
+    """Moves in a row that gain nothing before a state counts as a local optimum."""
+    strongest: int
+    """The most random moves in a kick."""
+    most_kicks: int
+    failures: int = 0
+    kicking: int = 0
+    idle_kicks: int = 0
+    anchored: bool = False
+    stuck: bool = False
+
+    def run(self) -> None:
+        state = self.walk.state()
+        while self.walk.running() and not self.stuck:
+            if self.kicking:
+                self.kick(state)
+            elif not self.rise(state):
+                self.settle()
+
+    def rise(self, state: State) -> bool:
+        """Spend one evaluation on climbing. Returns False at a local optimum."""
+        walk = self.walk
+        if self.improves:
+            gain = walk.signed(walk.problem.improve(state))
+            walk.value, walk.evaluations = walk.value + gain, walk.evaluations + 1
+            return gain > 0
+        move = walk.next_move(state)
+        gain = walk.gain(state, move)
+        if gain >= 0:
+            walk.take(state, move)
+        self.failures = 0 if gain > 0 else self.failures + 1
+        return self.failures < self.patience
+
+    def kick(self, state: State) -> None:
+        walk = self.walk
+        if self.own_kick:
+            walk.value += walk.signed(walk.problem.kick(state, walk.rng))
+            walk.evaluations, self.kicking = walk.evaluations + 1, 0
+            return
+        move = walk.draw(state)
+        if walk.gain(state, move) > -math.inf:
+            walk.take(state, move)
+        else:
+            self.failures += 1
+            if self.failures < self.patience:
+                return
+        self.kicking, self.failures = self.kicking - 1, 0
+
+    def settle(self) -> None:
+        walk = self.walk
+        walk.adapt()
+        walk.record()
+        lead = walk.score(CURRENT) - walk.score(ANCHOR) if self.anchored else math.inf
+        self.idle_kicks = 0 if lead > 1e-12 * abs(walk.value) else self.idle_kicks + 1
+        walk.copy(ANCHOR if lead >= 0 else CURRENT, CURRENT if lead >= 0 else ANCHOR)
+        self.anchored, self.failures, self.stuck = True, 0, self.idle_kicks >= self.most_kicks
+        self.kicking = int(2 * (self.strongest / 2 + 1) ** walk.rng.random())
+
+
+class _Climbing(LocalSearch):
+    def __init__(self, options: Climb, task: Task, rng: np.random.Generator) -> None:
+        super().__init__(task, rng, rows=2)
+        n, moves = len(task.space), self.walk.moves
+        self.engine = Climber(
+            self.walk,
+            improves=self.offers("improve"),
+            own_kick=self.offers("kick"),
+            patience=moves if self.walk.sweeps else min(2 * moves, 30 * n),
+            strongest=max(2, n // 10),
+            most_kicks=50 * n + 10 if options.kicks is None else options.kicks,
+        )
+        self.run = task.bind(self.engine)
+
+    def advance(self, limit: int) -> None:
+        if self.engine.stuck:
+            self.restart()
+            self.engine.stuck, self.engine.anchored, self.engine.kicking = False, False, 0
+        super().advance(limit)

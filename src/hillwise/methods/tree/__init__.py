@@ -1,0 +1,1 @@
+"""Tree search over the steps of a problem."""

@@ -1,0 +1,76 @@
+"""Beam search."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hillwise.core.budget import require_number
+from hillwise.core.errors import log
+from hillwise.core.random import Random
+from hillwise.core.search import Method, Search
+from hillwise.core.states import Rows, state_words
+from hillwise.core.task import Task
+from hillwise.methods.tree.layers import Layers
+from hillwise.methods.tree.steps import MEMORY, TreeSearch
+
+
+@dataclass(frozen=True, kw_only=True)
+class Beam(Method):
+    """Keep the most promising states of each layer. A pass that drops nothing promising is a proof."""
+
+    name = "beam"
+
+    width: int | None = None
+    """States kept per layer, in a single pass. Without it, the width doubles from pass to pass."""
+
+    def __post_init__(self) -> None:
+        require_number("width", self.width, 1, whole=True)
+
+    def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
+        return BeamSearch(task, rng, self.width or 1 + worker, widens=self.width is None)
+
+
+class BeamSearch(TreeSearch):
+    def __init__(self, task: Task, rng: np.random.Generator, width: int, widens: bool) -> None:
+        super().__init__(task)
+        self.widens, self.proved = widens, math.inf
+        self.widest = max(1, MEMORY // (12 * len(self.tree.sizes) + 3 * (8 * state_words(self.root) + 80)))
+        if width > self.widest:
+            log.warning("the beam is narrowed to a width of %d, to fit in memory", self.widest)
+        self.engine = self._layers(min(width, self.widest), Random.drawn_from(rng))
+        self.run = task.bind(self.engine)
+
+    def _layers(self, width: int, rng: Random) -> Layers:
+        rows = 3 * width + 1
+        return Layers(
+            self.tree,
+            rng,
+            Rows.holding(self.root, rows),
+            figures=np.zeros((rows, 4)),
+            origins=np.zeros((rows, 3), np.int32),
+            trail=np.zeros((len(self.tree.sizes), width, 3), np.int32),
+            pool=np.arange(width, rows),
+            slots=np.zeros(1 << (4 * width).bit_length(), np.int32),
+        )
+
+    def hear(self, incumbent: float, goal: float) -> None:
+        super().hear(incumbent, goal)
+        self.prune_at(incumbent)
+
+    def advance(self, limit: int) -> None:
+        if self.engine.size == 0:
+            self.engine = self._layers(min(2 * self.engine.trail.shape[1], self.widest), self.engine.rng)
+            self.run = self.run.rebound(self.engine)
+        self.tree.limit = limit
+        self.run()
+        self.evaluations = self.tree.evaluations
+        if self.engine.size == 0:
+            self.proved = min(self.proved, self.engine.dropped)
+        if self.engine.size == 0 and (not self.widens or self.proved <= self.tree.floor):
+            self.finished = "finished"
+        elif self.tree.best >= self.tree.goal:
+            self.finished = "target"
+
+    def bound(self) -> float:
+        return self.proved

@@ -1,0 +1,120 @@
+"""Complete search: branch and bound over a problem's steps, or enumeration where it has none."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hillwise.core.search import Method, Search
+from hillwise.core.states import Rows
+from hillwise.core.task import Candidate, Task
+from hillwise.methods.baselines.scan import Scanning
+from hillwise.methods.tree.depth_first import DepthFirst
+from hillwise.methods.tree.memo import Memo
+from hillwise.methods.tree.steps import MEMORY, TreeSearch
+
+LEVELS = ("values", "bases", "path")
+ENTRIES = ("variables", "actions", "ceilings", "priorities")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exact(Method):
+    """Prove the optimum by depth-first branch and bound, or by enumeration. Stopped early, it has a true bound."""
+
+    name = "exact"
+    divides = True
+
+    cache: bool = True
+    """Skip states that were met before with as good a value, for as long as that pays."""
+
+    def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
+        if task.offers("step"):
+            return _Proof(self, task, rng, worker)
+        return Scanning(task, rng, ordered=True, idle=worker > 0)
+
+
+class _Proof(TreeSearch):
+    """The first worker starts at the root; the others wait to be given work."""
+
+    def __init__(self, options: Exact, task: Task, rng: np.random.Generator, worker: int) -> None:
+        super().__init__(task)
+        tree, rows, branches = self.tree, Rows.holding(self.root, 4), task.offers("branch")
+        self.engine = DepthFirst(
+            tree,
+            rows,
+            Memo.of(rows, MEMORY // 4 if options.cache and not branches else 0),
+            branches,
+            looks_ahead=tree.bounded and not tree.ranks and not branches,
+            fan=len(tree.sizes) if branches else int(tree.sizes.max(initial=0)),
+            values=np.zeros(4),
+            bases=np.zeros(4, np.int64),
+            path=np.zeros((4, 2), np.int64),
+            variables=np.zeros(0, np.int64),
+            actions=np.zeros(0, np.int64),
+            ceilings=np.zeros(0),
+            priorities=np.zeros(0),
+            started=worker > 0,
+        )
+        self.first: Candidate | None = None
+        if worker == 0 and task.offers("initial"):
+            self.first = task.candidate(task.initial(rng))
+            self.evaluations = tree.evaluations = 1
+        self.finished = "finished" if worker else ""
+        self.run = task.bind(self.engine)
+
+    def hear(self, incumbent: float, goal: float) -> None:
+        super().hear(incumbent, goal)
+        self.prune_at(incumbent)
+
+    def advance(self, limit: int) -> None:
+        engine, tree = self.engine, self.tree
+        if engine.cramped() and not self._make_room(engine.depth + 3, engine.top + engine.fan):
+            self.finished = "memory"
+            return
+        tree.limit = limit
+        self.run()
+        self.evaluations = tree.evaluations
+        self.finished = "finished" if engine.started and not engine.top else "target" if tree.best >= tree.goal else ""
+
+    def _make_room(self, levels: int, entries: int) -> bool:
+        engine = self.engine
+        if engine.memo.crowded():
+            engine.memo.grow()
+        levels = len(engine.values) if levels <= len(engine.values) else min(2 * levels, len(self.tree.sizes) + 3)
+        entries = len(engine.actions) if entries <= len(engine.actions) else 2 * entries + 64
+        if levels * (engine.rows.words[0].nbytes + 32) + 32 * entries > MEMORY:
+            return False
+        engine.rows.words = _lengthened(engine.rows.words, levels)
+        for name in LEVELS + ENTRIES:
+            setattr(engine, name, _lengthened(getattr(engine, name), levels if name in LEVELS else entries))
+        return True
+
+    def take_work(self, other: "_Proof") -> None:
+        """Copy the other's stack, and leave each open branch to just one of the two."""
+        mine, theirs = self.engine, other.engine
+        open_entries = np.flatnonzero(theirs.ceilings[: theirs.top] > other.tree.floor)
+        if len(open_entries) < 2 or not self._make_room(theirs.depth + 3, theirs.top + theirs.fan):
+            return
+        mine.depth, mine.top, self.finished = theirs.depth, theirs.top, ""
+        mine.rows.words[: mine.depth + 1] = theirs.rows.words[: mine.depth + 1]
+        for name in LEVELS + ENTRIES:
+            used = mine.depth + 1 if name in LEVELS else mine.top
+            getattr(mine, name)[:used] = getattr(theirs, name)[:used]
+        theirs.ceilings[open_entries[::2]] = mine.ceilings[open_entries[1::2]] = -math.inf
+
+    def bound(self) -> float:
+        return (
+            float(self.engine.ceilings[: self.engine.top].max(initial=-math.inf)) if self.engine.started else math.inf
+        )
+
+    def best(self, beating: Candidate | None) -> Candidate | None:
+        found = super().best(beating)
+        return found if found and found.beats(self.first) else self.first
+
+
+def _lengthened(array: np.ndarray, length: int) -> np.ndarray:
+    if length == len(array):
+        return array
+    longer = np.zeros((length, *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    return longer

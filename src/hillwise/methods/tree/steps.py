@@ -1,0 +1,108 @@
+"""A problem's steps with the sense converted and a default for each optional hook."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Final
+
+import numpy as np
+
+from hillwise.core.bridge import Kernel
+from hillwise.core.derived.steps import DerivedSteps
+from hillwise.core.errors import InputError
+from hillwise.core.protocol import Problem, offers
+from hillwise.core.search import Search
+from hillwise.core.spaces import Space
+from hillwise.core.states import State, require_state
+from hillwise.core.task import Candidate, Task, slack
+
+MEMORY = 2**29  # bytes for each worker of a tree search
+
+
+@dataclass
+class Tree(Kernel):
+    problem: Problem
+    sizes: np.ndarray
+    """The number of actions of each variable."""
+    minimise: Final[bool]
+    masks: Final[bool]
+    chooses: Final[bool]
+    bounded: Final[bool]
+    estimates: Final[bool]
+    ranks: Final[bool]
+    best_actions: np.ndarray
+    best: float = -math.inf
+    floor: float = -math.inf
+    """Only a solution above this is of interest."""
+    goal: float = math.inf
+    evaluations: int = 0
+    limit: int = 0
+
+    @classmethod
+    def of(cls, task: Task) -> "Tree":
+        problem: Any = task.problem if task.offers("step") else DerivedSteps.of(task)
+        space = problem.steps() if offers(problem, "steps") else task.space
+        if not isinstance(space, Space):
+            raise InputError(f"steps must return hw.Binary, hw.Integers or hw.Permutation, got {space!r}")
+        hooks = (offers(problem, hook) for hook in ("allowed", "variable", "bound", "estimate", "priority"))
+        return cls(problem, space.sizes.copy(), task.minimise, *hooks, np.zeros(len(space), np.int64))  # type: ignore[call-arg, arg-type]
+
+    def running(self) -> bool:
+        return self.evaluations < self.limit and self.best < self.goal
+
+    def signed(self, value: float) -> float:
+        return -float(value) if self.minimise else float(value)
+
+    def variable(self, state: State, depth: int) -> int:
+        if depth >= len(self.sizes):
+            return -1
+        variable = int(self.problem.variable(state, depth)) if self.chooses else depth
+        if variable >= len(self.sizes):
+            raise IndexError("the hook `variable` returned a number past the last variable")
+        return variable
+
+    def allowed(self, state: State, variable: int, action: int) -> bool:
+        return self.problem.allowed(state, variable, action) if self.masks else True
+
+    def step(self, state: State, variable: int, action: int) -> float:
+        return self.signed(self.problem.step(state, variable, action))
+
+    def bound(self, state: State, depth: int) -> float:
+        if depth >= len(self.sizes):
+            return 0.0
+        return self.signed(self.problem.bound(state, depth)) if self.bounded else math.inf
+
+    def priority(self, state: State, variable: int, action: int) -> float:
+        return float(self.problem.priority(state, variable, action)) if self.ranks else 0.0
+
+    def improves(self, value: float) -> bool:
+        """Take a finished solution's value if it is the best so far. The caller then fills in `best_actions`."""
+        if not value > max(self.floor, self.best):
+            return False
+        self.best = value
+        self.floor = value + slack(value)
+        for variable in range(len(self.best_actions)):
+            self.best_actions[variable] = 0
+        return True
+
+
+class TreeSearch(Search):
+    """The Python side that the searches over steps share."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.tree = task, Tree.of(task)
+        self.root = require_state(self.tree.problem.root(), "root")
+        self.evaluations = self.tree.evaluations = 0 if task.offers("step") else 1
+
+    def hear(self, incumbent: float, goal: float) -> None:
+        self.tree.goal = goal
+
+    def prune_at(self, incumbent: float) -> None:
+        self.tree.floor = max(self.tree.floor, incumbent + slack(incumbent))
+
+    def best(self, beating: Candidate | None) -> Candidate | None:
+        tree = self.tree
+        if tree.best == -math.inf or not Candidate(tree.best_actions, tree.best).beats(beating):
+            return None
+        if offers(tree.problem, "decode"):
+            return Candidate(self.task.returned("decode", tree.problem.decode(tree.best_actions.copy())), tree.best)
+        return Candidate(self.task.returned("allowed", tree.best_actions), tree.best)

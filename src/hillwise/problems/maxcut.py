@@ -1,0 +1,103 @@
+"""Maximum cut."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hillwise.core.bridge.primitives import bit
+from hillwise.problems.bitsets import full_set, holds
+from hillwise.problems.graphs import GraphProblem, summable
+
+NORM, OPEN_WEIGHT, UNPAID, DECIDED = range(4)
+
+
+class Sides(NamedTuple):
+    side: np.ndarray
+    """+1 or -1."""
+    field: np.ndarray
+    """The sum of side times weight over each vertex's neighbours."""
+
+
+class Partial(NamedTuple):
+    open: np.ndarray
+    pull: np.ndarray
+    """For an open vertex, the sum of side times weight over its decided neighbours; otherwise 0."""
+    totals: np.ndarray
+    """The L1 norm of `pull`, the absolute weight between open vertices, what the first step pays, and the steps made."""
+
+
+class MaxCut(GraphProblem):
+    """Split the vertices in two so that the edges between the sides weigh most."""
+
+    check_indices = False
+
+    def __init__(self, graph: Any) -> None:
+        super().__init__(graph)
+        self.weights = summable(self.graph.weights, headroom=2)
+
+    def objective(self, x: np.ndarray) -> float:
+        return self.graph.weights[x[self.tails] > x[self.neighbours]].sum()
+
+    def effort(self) -> dict[str, float]:
+        n = len(self.graph)
+        proof = 0.5 if n <= 50 else 0.1 if n <= 100 else 0.005 if n <= 10_000 else 0.0
+        return {"exact": proof, "anneal": 1 - proof}
+
+    # Moves: a vertex changes sides.
+
+    def to_state(self, x: np.ndarray) -> Sides:
+        side = (2 * x - 1).astype(np.int8)
+        return Sides(side, self.neighbour_sums(self.weights * side[self.neighbours]).astype(self.weights.dtype))
+
+    def from_state(self, state: Sides) -> np.ndarray:
+        return state.side > 0
+
+    def delta(self, state: Sides, move: int) -> float:
+        return state.side[move] * state.field[move]
+
+    def apply(self, state: Sides, move: int) -> None:
+        state.side[move] = -state.side[move]
+        twice = 2 * state.side[move]
+        for edge in range(self.starts[move], self.starts[move + 1]):
+            state.field[self.neighbours[edge]] += twice * self.weights[edge]
+
+    # Steps: a vertex gets its side. The rewards so far are what the cut weighs if every open edge turns out badly
+    # (Bergman, Cire, van Hoeve and Hooker 2016).
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        return np.argsort(-self.neighbour_sums(np.abs(self.weights)), kind="stable")
+
+    def root(self) -> Partial:
+        weights, n = self.weights[self.tails < self.neighbours], len(self.graph)
+        totals = np.array([0, np.abs(weights).sum(), weights[weights < 0].sum(), 0], float)
+        return Partial(full_set(n), np.zeros(n, weights.dtype), totals)
+
+    def variable(self, state: Partial, depth: int) -> int:
+        return self.order[depth]
+
+    def allowed(self, state: Partial, variable: int, action: int) -> bool:
+        return action == 0 or state.totals[DECIDED] > 0  # a cut equals its mirror image
+
+    def priority(self, state: Partial, variable: int, action: int) -> float:
+        return (1 - 2 * action) * state.pull[variable]
+
+    def step(self, state: Partial, variable: int, action: int) -> float:
+        side, pull, totals = 2 * action - 1, state.pull, state.totals
+        own, growth, weight = pull[variable], -abs(pull[variable]), 0
+        state.open[variable >> 6] ^= bit(variable)
+        pull[variable] = 0
+        for edge in range(self.starts[variable], self.starts[variable + 1]):
+            other = self.neighbours[edge]
+            if holds(state.open, other):
+                growth -= abs(pull[other])
+                pull[other] += side * self.weights[edge]
+                growth, weight = growth + abs(pull[other]), weight + abs(self.weights[edge])
+        reward = totals[UNPAID] + (weight - growth - side * own) / 2
+        totals[NORM], totals[OPEN_WEIGHT] = totals[NORM] + growth, totals[OPEN_WEIGHT] - weight
+        totals[UNPAID], totals[DECIDED] = 0, totals[DECIDED] + 1
+        return reward
+
+    def bound(self, state: Partial, depth: int) -> float:
+        return state.totals[NORM] + state.totals[OPEN_WEIGHT] + state.totals[UNPAID]

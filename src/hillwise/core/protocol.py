@@ -113,6 +113,12 @@ class Steps(Protocol):
     def estimate(self, state: State, depth: int) -> float:
         """Optional. A guess at the remaining rewards, by which `beam` ranks states in place of `bound`."""
 
+    def resource(self, state: State) -> float:
+        """Optional. A number such that, at equal depth, a state with at least as much can earn at least as much.
+
+        `beam` then drops each state that another matches in both resource and value, which is dynamic programming.
+        """
+
     def priority(self, state: State, variable: int, action: int) -> float:
         """Optional. The hand rule: `greedy` and `exact` take the action of the highest priority first."""
 

@@ -7,12 +7,15 @@ import numpy as np
 
 from hillwise.core.budget import require_number
 from hillwise.core.errors import log
+from hillwise.core.protocol import offers
 from hillwise.core.random import Random
 from hillwise.core.search import Method, Search
 from hillwise.core.states import Rows, state_words
 from hillwise.core.task import Task
 from hillwise.methods.tree.layers import Layers
 from hillwise.methods.tree.steps import MEMORY, TreeSearch
+
+LONGEST_TRAIL = MEMORY // 2 // 12  # entries
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,23 +38,30 @@ class BeamSearch(TreeSearch):
     def __init__(self, task: Task, rng: np.random.Generator, width: int, widens: bool) -> None:
         super().__init__(task)
         self.widens, self.proved = widens, math.inf
-        self.widest = max(1, MEMORY // (12 * len(self.tree.sizes) + 3 * (8 * state_words(self.root) + 80)))
+        self.dominates = offers(self.tree.problem, "resource")
+        # Half of the memory is for the rows, and half for the trail. Sorted layers are mostly far below the width.
+        self.widest = max(1, MEMORY // 2 // (3 * (8 * state_words(self.root) + 80)))
+        if not self.dominates:
+            self.widest = max(1, min(self.widest, LONGEST_TRAIL // max(1, len(self.tree.sizes))))
         if width > self.widest:
             log.warning("the beam is narrowed to a width of %d, to fit in memory", self.widest)
         self.engine = self._layers(min(width, self.widest), Random.drawn_from(rng))
         self.run = task.bind(self.engine)
 
     def _layers(self, width: int, rng: Random) -> Layers:
-        rows = 3 * width + 1
+        rows, layers = 3 * width + 1, len(self.tree.sizes)
         return Layers(
             self.tree,
             rng,
             Rows.holding(self.root, rows),
-            figures=np.zeros((rows, 4)),
+            self.dominates,
+            width,
+            figures=np.zeros((rows, 5)),
             origins=np.zeros((rows, 3), np.int32),
-            trail=np.zeros((len(self.tree.sizes), width, 3), np.int32),
+            trail=np.zeros((max(layers, min(layers * width, LONGEST_TRAIL)), 3), np.int32),
             pool=np.arange(width, rows),
-            slots=np.zeros(1 << (4 * width).bit_length(), np.int32),
+            spare=np.zeros(rows - width, np.int64),
+            slots=np.zeros(0 if self.dominates else 1 << (4 * width).bit_length(), np.int32),
         )
 
     def hear(self, incumbent: float, goal: float) -> None:
@@ -60,7 +70,7 @@ class BeamSearch(TreeSearch):
 
     def advance(self, limit: int) -> None:
         if self.engine.size == 0:
-            self.engine = self._layers(min(2 * self.engine.trail.shape[1], self.widest), self.engine.rng)
+            self.engine = self._layers(min(2 * self.engine.width, self.widest), self.engine.rng)
             self.run = self.run.rebound(self.engine)
         self.tree.limit = limit
         self.run()

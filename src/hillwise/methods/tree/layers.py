@@ -2,16 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 
 from hillwise.core.bridge import Kernel
-from hillwise.core.bridge.primitives import copy_row
 from hillwise.core.random import Random
 from hillwise.core.states import Rows
 from hillwise.methods.tree.steps import Tree
 
-VALUE, CEILING, RANK, TIE = range(4)
+VALUE, CEILING, RANK, TIE, RESOURCE = range(5)
 PARENT, VARIABLE, ACTION = range(3)
 
 
@@ -22,18 +22,27 @@ class Layers(Kernel):
     tree: Tree
     rng: Random
     rows: Rows
+    dominates: Final[bool]
+    """Whether the problem has the hook `resource`. Children are then sorted by it, in place of being hashed."""
+    width: int
     figures: np.ndarray
-    """(rows, 4)"""
+    """(rows, 5)"""
     origins: np.ndarray
     """(rows, 3)"""
     trail: np.ndarray
-    """(depths, width, 3): the origins of every layer."""
+    """(entries, 3): the origins of one layer after another. A parent is an entry, or -1 for the root."""
     pool: np.ndarray
+    spare: np.ndarray
+    """Workspace as long as `pool`."""
     slots: np.ndarray
     """An open-addressed table of the children's rows, with 0 for an empty slot."""
     size: int = 1
     grown: int = 0
+    used: int = 0
+    """The length of the part of `pool` that this layer has shuffled."""
     depth: int = 0
+    base: int = -1
+    """The entry of the layer's first state in `trail`."""
     node: int = 0
     variable: int = -1
     action: int = -1
@@ -62,9 +71,10 @@ class Layers(Kernel):
             if self.variable >= 0:
                 self.node, self.action = node, 0
             elif tree.improves(float(self.figures[node, VALUE])):
-                for depth in range(self.depth - 1, -1, -1):
-                    tree.best_actions[self.trail[depth, node, VARIABLE]] = self.trail[depth, node, ACTION]
-                    node = self.trail[depth, node, PARENT]
+                entry = self.base + node
+                while entry >= 0:
+                    tree.best_actions[self.trail[entry, VARIABLE]] = self.trail[entry, ACTION]
+                    entry = int(self.trail[entry, PARENT])
 
     def grow(self) -> None:
         tree, state = self.tree, self.rows.at(self.node)
@@ -96,16 +106,19 @@ class Layers(Kernel):
         if rank < self.cutoff:
             self.dropped = max(self.dropped, ceiling)
             return
-        slot = self.slot(row)
-        if self.slots[slot] == 0:
-            self.slots[slot], self.grown = row, self.grown + 1
-        elif value > self.figures[self.slots[slot], VALUE]:
-            row = self.slots[slot]
+        if self.dominates:
+            self.figures[row, RESOURCE], self.grown = tree.problem.resource(child), self.grown + 1
         else:
-            return
+            slot = self.slot(row)
+            if self.slots[slot] == 0:
+                self.slots[slot], self.grown = row, self.grown + 1
+            elif value > self.figures[self.slots[slot], VALUE]:
+                row = self.slots[slot]
+            else:
+                return
         self.figures[row, VALUE], self.figures[row, CEILING] = value, ceiling
         self.figures[row, RANK], self.figures[row, TIE] = rank, self.rng.random()
-        self.origins[row, PARENT], self.origins[row, VARIABLE] = self.node, self.variable
+        self.origins[row, PARENT], self.origins[row, VARIABLE] = self.base + self.node, self.variable
         self.origins[row, ACTION] = self.action
 
     def slot(self, row: int) -> int:
@@ -116,6 +129,8 @@ class Layers(Kernel):
         return slot
 
     def index(self) -> None:
+        if self.dominates:
+            return
         for slot in range(len(self.slots)):
             self.slots[slot] = 0
         for child in range(self.grown):
@@ -125,33 +140,113 @@ class Layers(Kernel):
         rank, other_rank = self.figures[row, RANK], self.figures[other, RANK]
         return rank > other_rank or (rank == other_rank and self.figures[row, TIE] > self.figures[other, TIE])
 
+    def affordable(self) -> int:
+        """The width, or less if the trail runs short. Half of the trail is shared evenly among the layers."""
+        layers = len(self.tree.sizes)
+        reserved = min(self.width, max(1, len(self.trail) // (2 * layers))) * (layers - self.depth - 1)
+        return min(self.width, len(self.trail) - self.base - self.size - reserved)
+
     def trim(self) -> None:
-        """Keep the best `width` children, by Hoare's selection."""
-        pool, width = self.pool, self.trail.shape[1]
+        """Keep the best children, in the order that they have."""
+        self.used = max(self.used, self.grown)
+        if self.dominates:
+            self.sort()
+            self.drop_dominated()
+        pool, width = self.pool, self.affordable()
         if self.grown <= width:
             return
-        low, high = 0, self.grown - 1
+        last, kept = self.select(width), 0
+        for child in range(self.grown):
+            row = pool[child]
+            if kept < width and not self.ahead(last, row):
+                pool[child], pool[kept], kept = pool[kept], row, kept + 1
+            else:
+                self.dropped = max(self.dropped, self.figures[row, CEILING])
+        self.grown, self.cutoff = kept, self.figures[last, RANK]
+
+    def sort(self) -> None:
+        """Order the children by falling resource, by merging runs.
+
+        The layer is in that order already, so the children of action 0 mostly form one run, and the rest another.
+        """
+        pool, spare, front, back = self.pool, self.spare, 0, 0
+        for child in range(self.grown):
+            row = pool[child]
+            pool[front], spare[back] = row, row
+            zero = 1 if self.origins[row, ACTION] == 0 else 0
+            front, back = front + zero, back + 1 - zero
+        for child in range(back):
+            pool[front + child] = spare[child]
+        low = 0
+        while True:
+            middle = self.run_end(low)
+            high = self.run_end(middle)
+            self.merge(low, middle, high)
+            if low == 0 and high == self.grown:
+                return
+            low = high if high < self.grown else 0
+
+    def run_end(self, child: int) -> int:
+        pool, figures = self.pool, self.figures
+        while child + 1 < self.grown and not figures[pool[child], RESOURCE] < figures[pool[child + 1], RESOURCE]:
+            child += 1
+        return min(child + 1, self.grown)
+
+    def merge(self, low: int, middle: int, high: int) -> None:
+        pool, spare, left, right = self.pool, self.spare, low, middle
+        for child in range(low, middle):
+            spare[child] = pool[child]
+        while left < middle:
+            if right < high and self.figures[pool[right], RESOURCE] > self.figures[spare[left], RESOURCE]:
+                pool[low], right = pool[right], right + 1
+            else:
+                pool[low], left = spare[left], left + 1
+            low += 1
+
+    def drop_dominated(self) -> None:
+        """Of the sorted children, keep those whose value beats that of all with as much resource."""
+        pool, kept, best, resource = self.pool, 0, -math.inf, math.nan
+        for child in range(self.grown):
+            row = pool[child]
+            if self.figures[row, VALUE] > best:
+                kept -= 1 if self.figures[row, RESOURCE] == resource else 0
+                pool[child], pool[kept], kept = pool[kept], row, kept + 1
+                best, resource = self.figures[row, VALUE], self.figures[row, RESOURCE]
+        self.grown = kept
+
+    def select(self, place: int) -> int:
+        """The row of the child that ranks in this place, counted from 1, by Hoare's selection."""
+        rows, low, high = self.spare, 0, self.grown - 1
+        for child in range(self.grown):
+            rows[child] = self.pool[child]
         while low < high:
-            pivot, i, j = pool[width - 1], low, high
+            pivot, i, j = rows[place - 1], low, high
             while i <= j:
-                while self.ahead(pool[i], pivot):
+                while self.ahead(rows[i], pivot):
                     i += 1
-                while self.ahead(pivot, pool[j]):
+                while self.ahead(pivot, rows[j]):
                     j -= 1
                 if i <= j:
-                    pool[i], pool[j] = pool[j], pool[i]
+                    rows[i], rows[j] = rows[j], rows[i]
                     i, j = i + 1, j - 1
-            low, high = i if j < width - 1 else low, j if width - 1 < i else high
-        for child in range(width, self.grown):
-            self.dropped = max(self.dropped, self.figures[pool[child], CEILING])
-        self.grown, self.cutoff = width, self.figures[pool[width - 1], RANK]
+            low, high = i if j < place - 1 else low, j if place - 1 < i else high
+        return rows[place - 1]
 
     def next_layer(self) -> None:
-        self.trim()
+        if self.grown > 0:
+            self.trim()
+        self.base += self.size
         for node in range(self.grown):
-            self.rows.copy(node, self.pool[node])
-            copy_row(self.figures, node, self.figures, self.pool[node])
+            row = self.pool[node]
+            self.rows.copy(node, row)
+            self.figures[node, VALUE], self.figures[node, CEILING] = (
+                self.figures[row, VALUE],
+                self.figures[row, CEILING],
+            )
             for column in range(3):
-                self.trail[self.depth, node, column] = self.origins[self.pool[node], column]
+                self.trail[self.base + node, column] = self.origins[row, column]
+        for child in range(self.used):  # rows in order are kinder to the processor's cache
+            self.pool[child] = self.width + child
+        self.used = 0
         self.size, self.grown, self.node, self.depth, self.cutoff = self.grown, 0, 0, self.depth + 1, -math.inf
         self.index()

@@ -1,0 +1,5 @@
+"""Bin packing in one dimension."""
+
+from hillwise.problems.binpack.problem import BinPacking
+
+__all__ = ["BinPacking"]

@@ -1,0 +1,206 @@
+"""Bin packing's input and objective, and the hooks that lead to its moves and steps."""
+
+from decimal import Decimal
+from functools import cached_property
+from os import PathLike
+from typing import Any, Self
+
+import numpy as np
+
+from hillwise.core.budget import require_number
+from hillwise.core.errors import InputError
+from hillwise.core.random import Random
+from hillwise.core.spaces import Integers
+from hillwise.core.task import LARGEST_EXACT
+from hillwise.formats.binpack import read_binpack
+from hillwise.formats.decimals import numeric_array, parse_capacity, scale_to_integers
+from hillwise.formats.limits import LIMITS
+from hillwise.problems.binpack.completion import Completion, Stock
+from hillwise.problems.binpack.exchanges import Exchanges, Packing
+from hillwise.problems.binpack.first_fit import first_fit
+from hillwise.problems.labels import positions
+
+MOST_DRAWN, BAR = 20, 30  # bins, and characters for a full one
+
+
+class BinPacking:
+    """Put items into the fewest bins of one capacity. `x[i]` is the bin of item i, from 0 to n - 1.
+
+        hw.solve(BinPacking(sizes=[6, 5, 4, 5], capacity=10)).solution  # [[1, 3], [2, 4]]
+
+    The fields `sizes` and `capacity` hold whole numbers: the given ones times `scale`, a power of ten.
+    """
+
+    sense = "min"
+    families = ("uniform",)
+    check_indices = False
+
+    def __init__(self, sizes: Any, capacity: Any) -> None:
+        if numeric_array(sizes, "sizes").ndim != 1:
+            raise InputError("sizes must be a list with one number for each item")
+        scaled, self.scale = scale_to_integers([*sizes, parse_capacity(capacity)])
+        self.sizes, self.capacity = scaled[:-1], int(scaled[-1])
+        if (self.sizes < 0).any():
+            raise InputError(f"a size cannot be negative, but that of item {np.argmax(self.sizes < 0) + 1} is")
+        if self.sizes.sum() > LARGEST_EXACT:
+            raise InputError("the sizes have too many digits to add exactly; round them, or use a larger unit")
+
+    def __repr__(self) -> str:
+        return f"BinPacking({len(self.sizes)} items, capacity {self._text(self.capacity)})"
+
+    def space(self) -> Integers:
+        return Integers(np.full(len(self.sizes), len(self.sizes)))
+
+    def objective(self, x: np.ndarray) -> int:
+        return int(np.count_nonzero(np.bincount(x)))
+
+    def violation(self, x: np.ndarray) -> float:
+        """The size by which bins overflow, in all."""
+        return np.maximum(np.bincount(x, self.sizes) - self.capacity, 0).sum() / self.scale
+
+    def effort(self) -> dict[str, float]:
+        n = len(self.sizes)
+        proof = 0.3 if n <= 100 else 0.1 if n <= 1000 else 0.01
+        return {"exact": proof, "anneal": 1 - proof}
+
+    @cached_property
+    def reduced(self) -> tuple[np.ndarray, int]:
+        """Sizes and a positive capacity under which the same items fit together, in the largest unit possible."""
+        unit = max(1, int(np.gcd.reduce(self.sizes)))
+        if self.capacity < unit:
+            return np.where(self.sizes > 0, 2, 0), 1
+        return self.sizes // unit, max(1, min(self.capacity, int(self.sizes.sum())) // unit)
+
+    @cached_property
+    def falling(self) -> np.ndarray:
+        return np.argsort(-self.sizes, kind="stable")
+
+    def greedy(self) -> np.ndarray:
+        """First fit decreasing."""
+        (sizes, capacity), x = self.reduced, np.zeros(len(self.sizes), np.int64)
+        x[self.falling] = first_fit(sizes[self.falling], capacity)
+        return x
+
+    def initial(self, rng: np.random.Generator) -> np.ndarray:
+        return self.greedy()
+
+    # Moves: see `exchanges`.
+
+    @cached_property
+    def exchanges(self) -> Exchanges:
+        return Exchanges.of(*self.reduced)
+
+    def moves(self) -> int:
+        return 0 if (self.sizes > self.capacity).any() else 3 * len(self.sizes) ** 2
+
+    def to_state(self, x: np.ndarray) -> Packing:
+        return self.exchanges.packing(x)
+
+    def from_state(self, state: Packing) -> np.ndarray:
+        return state.bin
+
+    def pick(self, state: Packing, rng: Random) -> int:
+        return self.exchanges.pick(state, rng)
+
+    def delta(self, state: Packing, move: int) -> float:
+        return self.exchanges.delta(state, move)
+
+    def nudge(self, state: Packing, move: int) -> float:
+        return self.exchanges.nudge(state)
+
+    def apply(self, state: Packing, move: int) -> None:
+        self.exchanges.apply(state)
+
+    def touched(self, state: Packing, move: int) -> tuple[int, int]:
+        n = len(self.sizes)
+        return move % n, move % n if move < n * n else move // n % n
+
+    # Steps: see `completion`.
+
+    @cached_property
+    def completion(self) -> Completion:
+        return Completion.of(*self.reduced)
+
+    def steps(self) -> Integers:
+        return Integers(np.full(len(self.sizes), len(self.completion.sizes)))
+
+    def root(self) -> Stock:
+        return self.completion.root()
+
+    def decode(self, actions: np.ndarray) -> np.ndarray:
+        x = np.zeros(len(self.sizes), np.int64)
+        x[self.falling] = self.completion.bins(actions)[np.argsort(actions, kind="stable")]
+        return x
+
+    def allowed(self, state: Stock, variable: int, action: int) -> bool:
+        return self.completion.allowed(state, action)
+
+    def priority(self, state: Stock, variable: int, action: int) -> float:
+        return self.completion.priority(state, action)
+
+    def step(self, state: Stock, variable: int, action: int) -> float:
+        return self.completion.step(state, action)
+
+    def bound(self, state: Stock, depth: int) -> float:
+        return self.completion.bound(state, depth) if depth < len(self.sizes) else 0.0
+
+    def estimate(self, state: Stock, depth: int) -> float:
+        return self.completion.estimate(state)
+
+    # Presentation
+
+    def label(self, x: np.ndarray) -> list[list[int]]:
+        """The bins in use, in the order of their first items."""
+        bins: dict[int, list[int]] = {}
+        for item, chosen in enumerate(x.tolist(), 1):
+            bins.setdefault(chosen, []).append(item)
+        return list(bins.values())
+
+    def unlabel(self, solution: Any) -> np.ndarray:
+        lists = list | tuple | np.ndarray
+        if not isinstance(solution, lists) or not all(isinstance(items, lists) for items in solution):
+            raise InputError(f"a solution must be a list of bins, each a list of items, got {str(solution)[:60]}")
+        bins, x = [items for items in solution if len(items)], np.full(len(self.sizes), -1)
+        packed = positions([item for items in bins for item in items], range(1, len(x) + 1), "item")
+        x[packed] = np.repeat(np.arange(len(bins)), [len(items) for items in bins])
+        if (x < 0).any():
+            raise InputError(f"item {np.argmax(x < 0) + 1} is in no bin")
+        return x
+
+    def broken(self, x: np.ndarray) -> list[str]:
+        capacity = self._text(self.capacity)
+        for item in np.flatnonzero(self.sizes > self.capacity):
+            return [f"item {item + 1} has size {self._text(self.sizes[item])}, and the capacity is {capacity}"]
+        return [
+            f"the bin with item {items[0]} holds {self._text(load)}, and the capacity is {capacity}"
+            for items in self.label(x)
+            if (load := self.sizes[np.array(items) - 1].sum()) > self.capacity
+        ]
+
+    def draw(self, x: np.ndarray) -> str:
+        bins, lines = self.label(x), []
+        for number, items in enumerate(bins[:MOST_DRAWN], 1):
+            sizes = self.sizes[np.array(items) - 1].tolist()
+            bar = "#" * min(BAR, BAR * sum(sizes) // max(1, self.capacity))
+            parts = " + ".join([*map(self._text, sizes[:8]), *["..."] * (len(sizes) > 8)])
+            lines.append(f"{number:>2} |{bar:<{BAR}}| {self._text(sum(sizes))} = {parts}")
+        return "\n".join(lines + [f"and {len(bins) - MOST_DRAWN:,} more"] * (len(bins) > MOST_DRAWN))
+
+    def _text(self, size: Any) -> str:
+        text = f"{Decimal(f'{size}e-{len(str(self.scale)) - 1}'):f}"
+        return text if self.scale == 1 else text.rstrip("0").rstrip(".")
+
+    @classmethod
+    def read(cls, path: str | PathLike[str], capacity: Any = None) -> Self | dict[str, Self]:
+        """The instance in a file, or those of an OR-Library file by name."""
+        found = {name: cls(given.sizes, given.capacity) for name, given in read_binpack(path, capacity).items()}
+        return found.get("", found)
+
+    @classmethod
+    def generate(cls, rng: np.random.Generator, n: int) -> Self:
+        """Sizes from 20 to 100 and a capacity of 150 (Falkenauer 1996)."""
+        require_number("n", n, 0, LIMITS["items"], whole=True)
+        return cls(rng.integers(20, 101, n), 150)
+
+    def write(self) -> tuple[str, str]:
+        return ".txt", "\n".join([str(len(self.sizes)), *map(self._text, [self.capacity, *self.sizes.tolist()]), ""])

@@ -1,0 +1,240 @@
+"""The knapsack's input, objective, moves and steps."""
+
+import math
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+from os import PathLike
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from hillwise.core.budget import require_number
+from hillwise.core.errors import InputError
+from hillwise.core.random import Random
+from hillwise.core.spaces import Binary
+from hillwise.core.task import LARGEST_EXACT
+from hillwise.formats.decimals import numeric_array, parse_capacity, scale_to_integers
+from hillwise.formats.knapsack import read_knapsack
+from hillwise.formats.limits import LIMITS
+from hillwise.problems.knapsack.bounds import Relaxation, by_ratio
+from hillwise.problems.labels import chosen_bits, chosen_labels
+
+MOST_DRAWN = 20  # items
+
+
+class Load(NamedTuple):
+    taken: np.ndarray
+    room: np.ndarray
+
+
+class Knapsack:
+    """Choose items of the most value whose weights add up to at most the capacity. `x[i]` is 1 if item i is chosen.
+
+        hw.solve(Knapsack(values=[7, 5, 5], weights=[4, 3, 3], capacity=6)).solution  # [2, 3]
+
+    The fields `weights` and `capacity` hold whole numbers: the given ones times `weight_scale`, a power of ten.
+    So does `values`, by `value_scale`, unless the values have too many digits for that.
+    """
+
+    sense = "max"
+    families = ("uniform", "correlated")
+    check_indices = False
+
+    def __init__(self, values: Any, weights: Any, capacity: Any, names: Sequence[Any] | None = None) -> None:
+        floats = numeric_array(values, "values")
+        if floats.ndim != 1 or numeric_array(weights, "weights").shape != floats.shape:
+            raise InputError("values and weights must be lists of the same length, with one number for each item")
+        scaled, self.weight_scale = scale_to_integers([*weights, parse_capacity(capacity)])
+        self.weights, self.capacity = scaled[:-1], int(scaled[-1])
+        if (self.weights < 0).any():
+            raise InputError(f"a weight cannot be negative, but that of item {np.argmax(self.weights < 0) + 1} is")
+        if self.weights.sum() > LARGEST_EXACT:
+            raise InputError("the weights have too many digits to add exactly; round them, or use a larger unit")
+        self.values, self.value_scale = _summable(floats)
+        self.names = None if names is None else np.array(list(names), object).tolist()
+        if self.names is not None and not len(self.names) == len(set(map(str, self.names))) == len(floats):
+            raise InputError(f"names must give each of the {len(floats)} items a name of its own")
+
+    def __repr__(self) -> str:
+        return f"Knapsack({len(self.values)} items, capacity {_text(self.capacity, self.weight_scale)})"
+
+    def space(self) -> Binary:
+        return Binary(len(self.values))
+
+    def objective(self, x: np.ndarray) -> float:
+        total = self.values[x == 1].sum()
+        return total if self.value_scale == 1 else total / self.value_scale
+
+    def violation(self, x: np.ndarray) -> float:
+        return max(0, self.weights[x == 1].sum() - self.capacity) / self.weight_scale
+
+    def effort(self) -> dict[str, float]:
+        return {"exact": 0.1, "beam": 0.85, "anneal": 0.05}
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """The items that can be of use, by falling value per weight. `gains` and `costs` lie parallel to it."""
+        useful = np.flatnonzero((self.values > 0) & (self.weights <= self.capacity))
+        return useful[by_ratio(self.values[useful], self.weights[useful])]
+
+    @cached_property
+    def gains(self) -> np.ndarray:
+        return self.values[self.order] / self.value_scale
+
+    @cached_property
+    def costs(self) -> np.ndarray:
+        return self.weights[self.order]
+
+    @cached_property
+    def edge(self) -> int:
+        """The first position at which the items so far do not fit."""
+        return int(np.searchsorted(self.costs.cumsum(), self.capacity, "right"))
+
+    def initial(self, rng: np.random.Generator) -> np.ndarray:
+        taken = np.arange(len(self.order)) < self.edge
+        room = self.capacity - int(self.costs[taken].sum())
+        for position in np.flatnonzero(~taken & (self.costs <= room)).tolist():
+            if self.costs[position] <= room:
+                taken[position], room = True, room - self.costs[position]
+        return self.decode(taken)
+
+    # Moves: `first * n + second` takes or drops each of two items, or just one if they are the same.
+
+    def moves(self) -> int:
+        return len(self.values) ** 2
+
+    def to_state(self, x: np.ndarray) -> Load:
+        return Load(x.astype(np.int8), np.array([self.capacity - self.weights @ x]))
+
+    def from_state(self, state: Load) -> np.ndarray:
+        return state.taken
+
+    def pick(self, state: Load, rng: Random) -> int:
+        n = len(self.values)
+        first = self.doubtful(rng) if rng.below(16) else rng.below(n)
+        return first * n + (self.doubtful(rng) if rng.below(8) else first)
+
+    def doubtful(self, rng: Random) -> int:
+        """An item whose distance from the edge is as likely to have one number of digits as another."""
+        reach = 2 << rng.below(self.octaves)
+        low, high = max(0, self.edge - reach), min(len(self.order), self.edge + reach)
+        return int(self.order[low + rng.below(high - low)]) if high else 0
+
+    @cached_property
+    def octaves(self) -> int:
+        return max(1, len(self.order).bit_length())
+
+    def touched(self, state: Load, move: int) -> tuple[int, int]:
+        return move // len(self.values), move % len(self.values)
+
+    def change(self, state: Load, move: int, figures: np.ndarray) -> Any:
+        first, second = self.touched(state, move)
+        change = -figures[first] if state.taken[first] else figures[first]
+        if first != second:
+            change += -figures[second] if state.taken[second] else figures[second]
+        return change
+
+    def delta(self, state: Load, move: int) -> float:
+        if self.change(state, move, self.weights) > state.room[0]:
+            return math.nan
+        return self.change(state, move, self.values) / self.value_scale
+
+    def apply(self, state: Load, move: int) -> None:
+        first, second = self.touched(state, move)
+        state.room[0] -= self.change(state, move, self.weights)
+        state.taken[first], state.taken[second] = 1 - state.taken[first], 1 - state.taken[second]
+
+    # Steps: take or leave the next item of `order`. The state is the room left.
+
+    @cached_property
+    def relaxation(self) -> Relaxation:
+        return Relaxation.of(self.values[self.order], self.costs, self.capacity, self.value_scale)
+
+    def steps(self) -> Binary:
+        return Binary(len(self.order))
+
+    def root(self) -> np.ndarray:
+        return np.array([self.relaxation.usable(0, self.capacity)], np.int64)
+
+    def decode(self, actions: np.ndarray) -> np.ndarray:
+        x = np.zeros(len(self.values), np.int64)
+        x[self.order] = actions
+        return x
+
+    def allowed(self, state: np.ndarray, variable: int, action: int) -> bool:
+        if action == 1:
+            return self.costs[variable] <= state[0]
+        return self.costs[variable] > 0 and not self.relaxation.all_fit(variable, state[0])
+
+    def priority(self, state: np.ndarray, variable: int, action: int) -> float:
+        return action
+
+    def step(self, state: np.ndarray, variable: int, action: int) -> float:
+        state[0] = self.relaxation.usable(variable + 1, state[0] - action * self.costs[variable])
+        return action * self.gains[variable]
+
+    def bound(self, state: np.ndarray, depth: int) -> float:
+        return self.relaxation.bound(depth, state[0])
+
+    def resource(self, state: np.ndarray) -> float:
+        return state[0]
+
+    # Presentation
+
+    def _labels(self) -> Sequence[Any]:
+        return self.names or range(1, len(self.values) + 1)
+
+    def label(self, x: np.ndarray) -> list[Any]:
+        return chosen_labels(x, self._labels())
+
+    def unlabel(self, solution: Any) -> np.ndarray:
+        return chosen_bits(solution, self._labels(), "item")
+
+    def broken(self, x: np.ndarray) -> list[str]:
+        weight, capacity = (_text(number, self.weight_scale) for number in (self.weights @ x, self.capacity))
+        return [f"the items weigh {weight}, and the capacity is {capacity}"] if self.violation(x) else []
+
+    def draw(self, x: np.ndarray) -> str:
+        chosen, labels = np.flatnonzero(x), self._labels()
+        rows = [("item", "value", "weight"), *((str(labels[item]), *self._row(item)) for item in chosen[:MOST_DRAWN])]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
+        if len(chosen) > MOST_DRAWN:
+            lines.append(f"and {len(chosen) - MOST_DRAWN:,} more")
+        weight, capacity = (_text(number, self.weight_scale) for number in (self.weights @ x, self.capacity))
+        return "\n".join([*lines, f"{len(chosen):,} of {len(x):,} items, weight {weight} of {capacity}"])
+
+    def _row(self, item: Any) -> tuple[str, str]:
+        return _text(self.values[item], self.value_scale), _text(self.weights[item], self.weight_scale)
+
+    @classmethod
+    def read(cls, path: str | PathLike[str], capacity: Any = None) -> Self:
+        items = read_knapsack(path, capacity)
+        return cls(items.values, items.weights, items.capacity, items.names)
+
+    @classmethod
+    def generate(cls, rng: np.random.Generator, family: str, n: int) -> Self:
+        """Weights from 1 to 1000, of which half fit. Values are drawn likewise, or are the weight plus 100."""
+        require_number("n", n, 0, LIMITS["items"], whole=True)
+        weights = rng.integers(1, 1001, n)
+        return cls(weights + 100 if family == "correlated" else rng.integers(1, 1001, n), weights, weights.sum() // 2)
+
+    def write(self) -> tuple[str, str]:
+        """As `n capacity` and rows of `value weight`, which leaves out the names."""
+        rows = (" ".join(self._row(item)) for item in range(len(self.values)))
+        return ".txt", "\n".join([f"{len(self.values)} {_text(self.capacity, self.weight_scale)}", *rows, ""])
+
+
+def _summable(values: np.ndarray) -> tuple[np.ndarray, int]:
+    """Whole numbers and their scale if every sum of them is exact; failing that, fractional values as they are."""
+    if (total := np.abs(values).sum()) > LARGEST_EXACT:
+        raise InputError(f"the values are too large: sums of them are exact only up to {LARGEST_EXACT:,}")
+    for scale in (10**places for places in range(10)):
+        if total <= LARGEST_EXACT // scale and ((scaled := np.rint(values * scale)) / scale == values).all():
+            return scaled.astype(np.int64), scale
+    return values, 1
+
+
+def _text(number: Any, scale: int) -> str:
+    return str(number) if scale == 1 else f"{Decimal(f'{number}e-{len(str(scale)) - 1}'):f}".rstrip("0").rstrip(".")

@@ -1,7 +1,10 @@
 """The names that `import hillwise as hw` offers."""
 
+from hillwise.api.check import CheckError, check
+from hillwise.api.generate import generate
 from hillwise.api.instances import read
 from hillwise.api.solve import maximize, minimize, solve
+from hillwise.api.verify import verify
 from hillwise.core.bridge import native
 from hillwise.core.errors import InputError, VerificationError
 from hillwise.core.result import Assessment, Progress, Result

@@ -66,6 +66,11 @@ def instance_name(problem: Problem) -> str | None:
     return _names.get(id(problem))
 
 
+def file_stem(name: str) -> str:
+    """An instance's name in a form that every file system takes."""
+    return re.sub(r"[^\w.=-]+", "_", name).strip("._")[-200:] or "instance"
+
+
 def _named(problem: Problem, name: str) -> Problem:
     with contextlib.suppress(TypeError):  # a class with slots may not allow it
         weakref.finalize(problem, _names.pop, id(problem), None)

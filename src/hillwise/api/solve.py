@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from hillwise.api.instances import instance_name, problem_name
+from hillwise.api.verify import as_saved
 from hillwise.core.budget import Budget, require_number
 from hillwise.core.driver import Driver
 from hillwise.core.errors import InputError, VerificationError, unknown_name
@@ -41,24 +42,42 @@ def solve(
 
     The first limit reached stops the run: `seconds` (3 if `evaluations` is not given either), `evaluations`, a value
     as good as `target`, or a proof. Ctrl-C returns the best so far. Equal `seed`, `workers` and `evaluations` give
-    the same answer. `start` is a feasible solution or an earlier result. `callback` is given a `Progress` at each
-    improvement and every quarter of a second, and stops the run by returning True. With `compiled=False` the same
+    the same answer. `start` is a feasible solution, a result or the `Path` of one. `callback` gets a `Progress` at
+    each improvement and every quarter of a second, and stops the run by returning True. With `compiled=False` the same
     engines run in Python, for a debugger. Further keywords are options of the method.
 
         result = hw.solve(problem, "anneal", seconds=2)
     """
-    budget, chosen = Budget.of(seconds, evaluations), make_method(method, options)
+    budget = require_limits(seconds, evaluations, target, seed, workers)
+    task = Task(problem, compiled=compiled, start=None if start is None else as_saved(problem, start).solution)
+    chosen = make_method(method, options)
+    return run(task, chosen, budget, target=target, seed=seed, workers=workers or _cores(), callback=callback)
+
+
+def require_limits(seconds: Any, evaluations: Any, target: Any, seed: Any, workers: Any) -> Budget:
     require_number("target", target)
     require_number("seed", seed, 0, whole=True)
     require_number("workers", workers, 1, MOST_WORKERS, whole=True)
-    task = Task(problem, compiled=compiled, start=start.solution if isinstance(start, Result) else start)
-    driver = Driver(task, chosen, budget, target=target, seed=seed, workers=workers or _cores(), callback=callback)
+    return Budget.of(seconds, evaluations)
+
+
+def run(
+    task: Task,
+    method: Portfolio,
+    budget: Budget,
+    *,
+    seed: int,
+    workers: int,
+    target: float | None = None,
+    callback: Callable[[Progress], Any] | None = None,
+) -> Result:
+    driver = Driver(task, method, budget, target=target, seed=seed, workers=workers, callback=callback)
     stop = driver.run(_accepted_start(task))
     answer = _answer(task, driver)
     return Result(
-        problem=problem_name(problem),
-        instance=instance_name(problem),
-        method=chosen.name,
+        problem=problem_name(task.problem),
+        instance=instance_name(task.problem),
+        method=method.name,
         stop=stop,
         seconds=budget.elapsed(),
         compile_seconds=budget.compile_seconds(),

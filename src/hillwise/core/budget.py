@@ -22,6 +22,11 @@ def require_number(
     raise InputError(f"{name} must be a {'whole ' * whole}number{rule}, got {value!r}")
 
 
+def require_switch(name: str, value: object) -> None:
+    if value not in (False, True):
+        raise InputError(f"{name} must be true or false, got {value!r}")
+
+
 @dataclass
 class Budget:
     """The first limit reached stops the run. Its clock starts now, and stands still while this thread compiles."""

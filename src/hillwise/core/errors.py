@@ -2,8 +2,11 @@
 
 import difflib
 import logging
+import sysconfig
+import traceback
 from collections.abc import Iterable
 from os import PathLike
+from pathlib import Path
 
 log = logging.getLogger("hillwise")
 
@@ -26,3 +29,12 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     close = difflib.get_close_matches(name.lower(), known, n=1)
     hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}" if known else "there are none"
     return InputError(f"unknown {kind} {name!r}; {hint}")
+
+
+def describe_failure(error: BaseException) -> str | None:
+    """One line on an error that a user's code raised, with their file and line. None if it arose in ours."""
+    if isinstance(error, SyntaxError) or str(error).startswith("index out of range at "):  # these name the place
+        return f"{type(error).__name__}: {error}"
+    libraries = (str(Path(__file__).parents[1]), *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), "<frozen")
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(libraries)]
+    return f"{type(error).__name__} at {frames[-1].filename}:{frames[-1].lineno}: {error}" if frames else None

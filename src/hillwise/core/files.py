@@ -1,8 +1,11 @@
 """Writing a file so that a kill or a full disk leaves the old one whole."""
 
 import os
+import tempfile
 import uuid
 from pathlib import Path
+
+from hillwise.core.errors import InputError
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -21,3 +24,21 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def require_writable_file(path: Path) -> None:
+    """Refuse a place that cannot be written, before the work whose result would go there."""
+    if not path.exists():
+        require_writable_folder(path.parent)
+    elif not os.access(path, os.W_OK):
+        raise InputError("cannot write this file", path)
+
+
+def require_writable_folder(path: Path) -> None:
+    """Make the folder if need be."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path).close()
+    except OSError as error:
+        reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"cannot write to this folder: {reason}", path) from None

@@ -1,9 +1,16 @@
 """What a run gives back."""
 
+import json
 from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from hillwise.core.files import write_whole
+
+SOLUTION_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -22,12 +29,16 @@ class Assessment:
     """A solution with its value and the rules that it breaks."""
 
     solution: Any
-    value: float
+    value: float | None
+    """None for what is no solution at all."""
     broken: list[str]
 
     @property
     def feasible(self) -> bool:
         return not self.broken
+
+    def to_dict(self) -> dict[str, Any]:
+        return _plain(vars(self))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -61,7 +72,12 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON data."""
         data = {name: value for name, value in vars(self).items() if name not in ("x", "history")}
-        return _plain(data | {"nearest": self.nearest and vars(self.nearest)})
+        return _plain(data | {"nearest": self.nearest and self.nearest.to_dict()})
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the JSON file that `verify` and `start` read."""
+        text = json.dumps({"format_version": SOLUTION_VERSION} | self.to_dict(), default=str)
+        write_whole(Path(path), f"{text}\n".encode())
 
     def __str__(self) -> str:
         head = f"{self.problem}{f' {self.instance}' if self.instance else ''}: "

@@ -1,8 +1,9 @@
 """The sets that solutions are drawn from. A solution `x` is always a 1-D array of 64-bit integers."""
 
+import itertools
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,13 @@ class Space:
     def first(self) -> np.ndarray:
         """The first solution in lexicographic order."""
         return np.zeros(len(self), np.int64)
+
+    def last(self) -> np.ndarray:
+        return self.sizes - 1
+
+    def each(self) -> Iterator[np.ndarray]:
+        """Every solution."""
+        return (np.array(x, np.int64) for x in itertools.product(*map(range, self.sizes)))
 
     def convert(self, solution: Any) -> np.ndarray:
         """`solution` as a new `x`, or an error that says why it is not in this space."""
@@ -95,6 +103,12 @@ class Permutation(Space):
 
     def first(self) -> np.ndarray:
         return np.arange(len(self))
+
+    def last(self) -> np.ndarray:
+        return self.first()[::-1].copy()
+
+    def each(self) -> Iterator[np.ndarray]:
+        return (np.array(x, np.int64) for x in itertools.permutations(range(len(self))))
 
     def convert(self, solution: Any) -> np.ndarray:
         x = super().convert(solution)

@@ -45,9 +45,9 @@ def slack(gain: float) -> float:
 
 
 class Task:
-    def __init__(self, problem: Problem, *, compiled: bool = True, start: Any = None) -> None:
+    def __init__(self, problem: Problem, *, compiled: bool = True, strict: bool = False, start: Any = None) -> None:
         _require_views(problem)
-        self.problem, self.compiled = problem, compiled
+        self.problem, self.compiled, self.strict = problem, compiled, strict
         self.minimise: bool = problem.sense == "min"
         self.sign = -1.0 if self.minimise else 1.0
         self.space: Space = problem.space()
@@ -55,13 +55,16 @@ class Task:
             raise InputError(f"space must return hw.Binary, hw.Integers or hw.Permutation, got {self.space!r}")
         self.scale, self.precision = 0.0, 1e-7
         """The largest value that the referee has seen, and the share of it by which a search may be off."""
-        self.start = None if start is None else self.unlabel(start)
+        try:
+            self.start = None if start is None else self.unlabel(start)
+        except InputError as error:
+            raise InputError(f"the start is no solution of this instance: {error}") from None
 
     def offers(self, hook: str) -> bool:
         return offers(self.problem, hook)
 
     def bind(self, kernel: Kernel) -> Bound:
-        bound = bind(kernel, compiled=self.compiled)
+        bound = bind(kernel, compiled=self.compiled, strict=self.strict)
         self.compiled = bound.compiled
         return bound
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from hillwise.core.budget import require_number
+from hillwise.core.budget import require_number, require_switch
 from hillwise.core.errors import InputError
 from hillwise.core.spaces import MOST_VARIABLES, Binary
 
@@ -41,6 +41,5 @@ class Trap:
         require_number("k", k, 1, n, whole=True)
         if n % k:
             raise InputError(f"n must be a multiple of k, got n={n} and k={k}")
-        if shuffle not in (0, 1):
-            raise InputError(f"shuffle must be 0 or 1, got {shuffle!r}")
+        require_switch("shuffle", shuffle)
         return cls((rng.permutation(n) if shuffle else np.arange(n)).reshape(-1, k))

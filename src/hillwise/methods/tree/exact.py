@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hillwise.core.budget import require_switch
 from hillwise.core.search import Method, Search
 from hillwise.core.states import Rows
 from hillwise.core.task import Candidate, Task
@@ -26,6 +27,9 @@ class Exact(Method):
 
     cache: bool = True
     """Skip states that were met before with as good a value, for as long as that pays."""
+
+    def __post_init__(self) -> None:
+        require_switch("cache", self.cache)
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
         if task.offers("step"):

@@ -1,0 +1,3 @@
+from hillwise.cli.app import main
+
+main()

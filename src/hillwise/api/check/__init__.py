@@ -1,0 +1,65 @@
+"""Test a problem's hooks against its objective."""
+
+from typing import Any
+
+import numpy as np
+
+from hillwise.api.check.moves import check_moves
+from hillwise.api.check.probe import CheckError, Probe
+from hillwise.api.check.steps import check_steps
+from hillwise.api.solve import make_method, run
+from hillwise.core.budget import Budget, require_number
+from hillwise.core.errors import VerificationError
+from hillwise.core.protocol import Problem
+from hillwise.core.task import Task
+
+__all__ = ["CheckError", "check"]
+
+
+def check(problem: Problem, *, seed: int = 0, start: Any = None) -> list[str]:
+    """Test every hook, best on an instance small enough to enumerate. Returns a line on each view that passed.
+
+    Raises `CheckError`, which names the hook and shows the smallest case found, for a wrong delta, rewards that do
+    not sum to the objective, a bound that cuts off a solution, an index out of range, or a hook that changes its input.
+    """
+    require_number("seed", seed, 0, whole=True)
+    probe = Probe(Task(problem, compiled=False, start=start), np.random.default_rng(seed))
+    passed = [_check_objective(probe)]
+    if probe.task.offers("delta"):
+        passed.append(check_moves(probe))
+    if probe.task.offers("step"):
+        passed.append(check_steps(probe))
+    return [*passed, _check_compiled(problem, seed)]
+
+
+def _check_objective(probe: Probe) -> str:
+    task, solutions = probe.task, probe.starts(20)
+    for x in solutions:
+        first, second = probe.judge(x), probe.judge(x)
+        if first.value != second.value or (first.figures != second.figures).any():
+            hook = "objective" if first.value != second.value else "violation"
+            raise CheckError(hook, f"gave two different answers for the same solution\n  x = {x.tolist()}")
+        if task.offers("label") and task.offers("unlabel") and first.feasible:
+            again = task.returned("unlabel", probe.call("unlabel", probe.call("label", x)))
+            if not task.agrees(first.value, probe.judge(again).value):
+                raise CheckError(
+                    "unlabel", f"does not undo `label`\n  x = {x.tolist()}\n  came back as {again.tolist()}"
+                )
+    if task.offers("greedy"):
+        task.returned("greedy", probe.call("greedy"))
+    return f"objective: steady on {len(solutions)} solutions"
+
+
+def _check_compiled(problem: Problem, seed: int) -> str:
+    """Short runs of the real engines, with every index checked and the referee at the end."""
+    compiled = True
+    for method in ("climb", "exact"):
+        task = Task(problem, strict=True)
+        try:
+            run(task, make_method(method, {}), Budget.of(2, 2000), seed=seed, workers=1)
+        except (IndexError, VerificationError) as error:
+            raise CheckError(
+                "a compiled hook", f"fails under `{method}`, though it passes in Python: {error}"
+            ) from error
+        compiled &= task.compiled
+    return "compiled: short searches agree with the objective" if compiled else "compiled: no, so searches will be slow"

@@ -1,0 +1,145 @@
+"""Enumerate a problem's steps, and hold rewards and bounds against the objective."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hillwise.api.check.probe import CheckError, Probe
+from hillwise.core.result import number
+from hillwise.core.states import State, copy_state, require_state
+
+MOST_NODES = 6000
+DIVES = 6
+MOST_ENUMERATED = 14  # the base-2 logarithm of the number of solutions
+MOST_DEPTH = 400
+
+Path = tuple[tuple[int, int], ...]
+
+
+def check_steps(probe: Probe) -> str:
+    task, root = probe.task, require_state(probe.call("root"), "root")
+    explorer = _Explorer(probe, (probe.call("steps") if task.offers("steps") else task.space).sizes)
+    best = explorer.explore(root, (), 0.0, MOST_NODES)
+    if explorer.cut_short:
+        for _ in range(DIVES):
+            explorer.explore(root, (), 0.0, MOST_NODES // DIVES)
+        return f"steps: {explorer.leaves} solutions match their rewards and bounds; a smaller instance would be tested whole"
+    if task.offers("branch"):
+        for state, path, value in explorer.shallow:
+            explorer.check_branch(state, path, value)
+    if task.space.log2_count() > MOST_ENUMERATED:
+        return f"steps: all {explorer.leaves} solutions match their rewards and bounds"
+    verdicts = ((task.judge(x), x) for x in task.space.each())
+    for verdict, x in verdicts:
+        if verdict.feasible and explorer.exceeds(task.sign * verdict.value, best):
+            reached = "no solution" if best == -math.inf else f"only {number(task.sign * best)}"
+            hook = "allowed" if task.offers("allowed") else "step"
+            raise CheckError(hook, f"lets the steps reach {reached}, but x = {x.tolist()} has {number(verdict.value)}")
+    return f"steps: all {explorer.leaves} solutions match their rewards and bounds, and the optimum is among them"
+
+
+@dataclass
+class _Explorer:
+    """Works in gains, which are values negated where the problem is minimised."""
+
+    probe: Probe
+    sizes: np.ndarray
+    left: int = 0
+    leaves: int = 0
+    cut_short: bool = False
+    shallow: list[tuple[State, Path, float]] = field(default_factory=list)
+
+    def explore(self, state: State, path: Path, value: float, nodes: int) -> float:
+        self.left = nodes
+        return self.best(state, path, value)
+
+    def exceeds(self, gain: float, limit: float) -> bool:
+        return gain > limit and not (math.isfinite(limit) and self.probe.task.agrees(float(gain), limit))
+
+    def best(self, state: State, path: Path, value: float) -> float:
+        """The best total found from a state. Bounds are tested on the way back, so the deepest fault shows first."""
+        probe, task, depth = self.probe, self.probe.task, len(path)
+        if depth <= 2 and len(self.shallow) < 7:
+            self.shallow.append((copy_state(state), path, value))
+        variable = (
+            -1
+            if depth == len(self.sizes)
+            else probe.look("variable", state, depth)
+            if task.offers("variable")
+            else depth
+        )
+        if not variable < len(self.sizes) or any(variable == decided for decided, _ in path):
+            raise CheckError("variable", f"gave {variable}, which is no open variable{_case(path)}")
+        best = self.leaf(path, value) if variable < 0 else -math.inf
+        for action in probe.rng.permutation(self.sizes[variable]).tolist() if variable >= 0 else ():
+            if self.left <= 0 or depth >= MOST_DEPTH:
+                self.cut_short = True
+            elif not task.offers("allowed") or probe.look("allowed", state, variable, action):
+                if task.offers("priority"):
+                    probe.look("priority", state, variable, action)
+                child, gain = self.child(state, variable, action)
+                if gain > -math.inf:
+                    best = max(best, self.best(child, (*path, (int(variable), action)), value + gain))
+        if depth < len(self.sizes) and task.offers("estimate"):
+            probe.look("estimate", state, depth)
+        if depth < len(self.sizes) and task.offers("bound"):
+            self.require_bound("bound", probe.look("bound", state, depth), best, path, value)
+        return best
+
+    def child(self, state: State, variable: int, action: int) -> tuple[State, float]:
+        child, self.left = copy_state(state), self.left - 1
+        reward = self.probe.call("step", child, variable, action)
+        if not isinstance(reward, int | float | np.number):
+            raise CheckError("step", f"must return its reward, got {reward!r}")
+        return child, self.probe.task.sign * float(reward)
+
+    def require_bound(self, hook: str, bound: float, best: float, path: Path, value: float) -> None:
+        sign = self.probe.task.sign
+        if best > -math.inf and (math.isnan(bound) or self.exceeds(best, value + sign * float(bound))):
+            reached = number(sign * (best - value))
+            raise CheckError(
+                hook, f"gave the bound {number(bound)}, but the remaining rewards reach {reached}{_case(path)}"
+            )
+
+    def leaf(self, path: Path, value: float) -> float:
+        probe, task, actions = self.probe, self.probe.task, np.zeros(len(self.sizes), np.int64)
+        for variable, action in path:
+            actions[variable] = action
+        hook = "decode" if task.offers("decode") else "allowed"
+        try:
+            x = task.space.convert(probe.call("decode", actions) if task.offers("decode") else actions)
+        except ValueError as error:
+            raise CheckError(hook, f"leads to no solution of {task.space}: {error}{_case(path)}") from None
+        verdict, self.leaves = probe.judge(x), self.leaves + 1
+        if not verdict.feasible:
+            raise CheckError("allowed", f"lets the steps reach x = {x.tolist()}, where {task.broken(x, verdict)[0]}")
+        if not task.agrees(verdict.value, task.sign * value):
+            sums = f"gave rewards that sum to {number(task.sign * value)}, but the objective is {number(verdict.value)}"
+            raise CheckError("step", f"{sums}\n  x = {x.tolist()}")
+        return value
+
+    def check_branch(self, start: State, start_path: Path, start_value: float) -> None:
+        """Follow the run that `branch` lists when asked to beat a little less than the best."""
+        probe, n, sign = self.probe, len(self.sizes), self.probe.task.sign
+        if len(start_path) == n or probe.look("variable", start, len(start_path)) < 0:
+            return
+        best = self.explore(start, start_path, start_value, MOST_NODES)
+        state, path, value, reached = start, start_path, start_value, -math.inf
+        need = best - 1e-6 * max(abs(best), 1e-6)
+        variables, bounds = np.zeros(n, np.int64), np.zeros(n)
+        count = probe.look("branch", state, sign * (need - value), variables, bounds)
+        for variable, bound in zip(variables[:count][::-1].tolist(), bounds[:count][::-1], strict=True):
+            if reached < need:
+                self.require_bound("branch", bound, best, path, start_value)
+            taken, gain = self.child(state, variable, 1)
+            reached = max(reached, self.explore(taken, (*path, (variable, 1)), value + gain, MOST_NODES))
+            state, gain = self.child(state, variable, 0)
+            path, value = (*path, (variable, 0)), value + gain
+        if reached < need and not self.cut_short:
+            missed = f"lists {variables[:count].tolist()}, none of which leads to the best value {number(sign * best)}"
+            raise CheckError("branch", missed + _case(start_path))
+
+
+def _case(path: Path) -> str:
+    return f"\n  after the steps (variable, action) {list(path)}" if path else "\n  at the root"

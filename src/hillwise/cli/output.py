@@ -1,0 +1,83 @@
+"""Results go to stdout, and all else to stderr. Errors become messages and exit codes."""
+
+import contextlib
+import json
+import logging
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Any, TextIO
+
+from hillwise.core.errors import InputError, VerificationError, describe_failure, log
+
+ANSWER, FAILED, BAD_INPUT, NO_SOLUTION, INTERRUPTED = 0, 1, 2, 3, 130
+
+_results: list[TextIO] = []
+
+
+def printable(text: str) -> str:
+    """Text from a user's file, with nothing left in it that a terminal would obey."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def show(text: str) -> None:
+    stream = _results[-1]
+    print(
+        printable(text).encode(stream.encoding or "utf-8", "replace").decode(stream.encoding or "utf-8"),
+        file=stream,
+        flush=True,
+    )
+
+
+def show_json(data: Any) -> None:
+    show(json.dumps(data, default=str))
+
+
+def say(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(f"note: {record.getMessage()}")
+
+
+def worst(codes: list[int]) -> int:
+    """The exit code of a run over several instances."""
+    return min(codes, key=[INTERRUPTED, BAD_INPUT, FAILED, NO_SOLUTION, ANSWER].index, default=ANSWER)
+
+
+def reported(work: Callable[[], int], subject: str = "") -> int:
+    """The exit code of some work, with a message in place of an error that is not our fault."""
+    try:
+        return work()
+    except KeyboardInterrupt:
+        say("interrupted")
+        return INTERRUPTED
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        ours = isinstance(error, InputError | VerificationError | OSError)
+        if (message := str(error) if ours else describe_failure(error)) is None:
+            raise
+        say(f"error: {'' if subject in message else f'{subject}: '}{message}")
+        return FAILED if isinstance(error, VerificationError) else BAD_INPUT
+
+
+def guarded(command: Callable[[], int]) -> int:
+    """Run a command. What a user's class prints goes to stderr, so that stdout holds results alone."""
+    handler, level = _Notes(), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    _results.append(sys.stdout)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            return reported(command)
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return ANSWER
+    finally:
+        _results.pop()
+        log.removeHandler(handler)
+        log.setLevel(level)

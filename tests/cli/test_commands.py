@@ -1,0 +1,166 @@
+"""The command line, from arguments to output, files and exit code."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hillwise.cli.app import main
+
+ROOT = Path(__file__).parents[2]
+FIELDS = "problem instance method status stop value bound gap solution seconds compile_seconds evaluations seed"
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("path.txt").write_text("a b\nb c\nc d\nd e\n")
+
+    def run(line):
+        with pytest.raises(SystemExit) as ended:
+            main(line.split())
+        return ended.value.code or 0, *capsys.readouterr()
+
+    return run
+
+
+def objects(out):
+    return [json.loads(line) for line in out.splitlines()]
+
+
+def test_json_has_every_field_and_the_files_labels(run):
+    code, out, _ = run("solve mis path.txt --json")
+    (result,) = objects(out)
+    assert (code, result["status"], result["value"], result["solution"]) == (0, "optimal", 3, ["a", "c", "e"])
+    assert set(FIELDS.split()) <= set(result)
+
+
+def test_a_saved_solution_verifies_and_starts_a_run(run):
+    run("solve mis path.txt --out best.json")
+    assert run("verify mis path.txt best.json")[:2] == (0, "path.txt: valid, with the value 3\n")
+    assert objects(run("solve mis path.txt --start best.json --evaluations 0 --json")[1])[0]["value"] == 3
+    assert "not of maxcut" in run("verify maxcut path.txt best.json")[2]
+
+
+def test_a_solution_saved_in_format_1_opens(run):
+    assert run(f"verify mis path.txt {Path(__file__).with_name('solution-format-1.json')}")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("content", "code", "message"),
+    [
+        ('["a", "b"]', 1, "an edge joins a and b"),
+        ('["z"]', 1, "there is no vertex z"),
+        ('["a", "a"]', 1, "listed twice"),
+        ('{"solution": ["a"], "value": 3}', 1, "states the value 3, but it is 1"),
+        ('{"format_version": 2, "solution": []}', 2, "upgrade hillwise"),
+        ('{"solution":\n[', 2, "answer.json:2: expected JSON"),
+    ],
+)
+def test_a_wrong_solution_fails_verify(run, content, code, message):
+    Path("answer.json").write_text(content)
+    ended, out, err = run("verify mis path.txt answer.json")
+    assert (ended, message in out + err) == (code, True)
+
+
+def test_a_bad_instance_is_reported_and_the_rest_run(run):
+    Path("bad.col").write_text("p edge 3 1\ne 1 x\n")
+    code, out, err = run("solve mis bad.col missing.txt path.txt ba:n=8-12,m=2,count=2 path.txt --json --out all")
+    assert (code, len(objects(out)), len(list(Path("all").iterdir()))) == (2, 4, 4)
+    assert "bad.col:2:" in err
+    assert "missing.txt: no such file" in err
+    assert run("verify mis ba:n=8-12,m=2,count=2 all")[1].count("valid") == 2
+
+
+@pytest.mark.parametrize(
+    ("problem", "family"),
+    [
+        ("maxcut", "er:n=9,p=0.4"),
+        ("knapsack", "uniform:n=9"),
+        ("binpack", "uniform:n=9"),
+        ("tsp", "uniform:n=7"),
+        ("hp", "random:n=9"),
+    ],
+)
+def test_generated_files_are_the_familys_instances(run, problem, family):
+    files = run(f"generate {problem} {family},count=3,seed=4 --out made")[1].split()
+    direct, through_files = (
+        objects(run(f"solve {problem} {s} --json")[1]) for s in (f"{family},count=3,seed=4", " ".join(files))
+    )
+    assert [result["value"] for result in through_files] == pytest.approx([result["value"] for result in direct])
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("solve maxcat path.txt", "did you mean 'maxcut'"),
+        ("solve mis path.txt --method beam --set widht=3", "did you mean 'width'"),
+        ("solve mis path.txt --set width", "KEY=VALUE"),
+        ("solve mis path.txt --seconds soon", "soon"),
+        ("solve mis ba:n=10", "ba:n=N,m="),
+        ("solve mis grid:n=10", "choose from ba, er"),
+        ("solve trap path.txt", "is no family"),
+        ("solve mis path.txt --out path.txt", "would overwrite an input"),
+        ("solve mis path.txt --out path.txt/best.json", "cannot write"),
+        ("solve mis", "INPUTS"),
+    ],
+)
+def test_bad_usage_exits_with_2(run, line, message):
+    code, out, err = run(line)
+    assert (code, out, message in err) == (2, "", True), err
+
+
+def test_no_feasible_solution_exits_with_3_and_names_the_cause(run):
+    Path("sizes.txt").write_text("2\n10\n13\n17\n")
+    code, out, _ = run("solve binpack sizes.txt --json")
+    (result,) = objects(out)
+    assert (code, result["status"], result["solution"]) == (3, "infeasible", None)
+    assert "item 1" in result["nearest"]["broken"][0]
+
+
+def test_a_negative_target_is_a_number(run):
+    assert objects(run("solve hp HPPHPPH --target -2 --json")[1])[0]["value"] == -2
+
+
+def test_a_users_class_is_solved_checked_and_blamed_by_line(run):
+    source = (ROOT / "examples" / "team.py").read_text()
+    Path("mine.py").write_text(source.replace("import math", "import math\nprint('loading')"))
+    code, out, _ = run("solve mine.py:ProvableTeam random: --set n=9 --json")
+    assert (code, objects(out)[0]["status"]) == (0, "optimal")
+    assert run("check mine.py:ProvableTeam random:n=9")[0] == 0
+    Path("mine.py").write_text(source.replace("math.ceil(best_rate * state[0])", "0"))
+    code, out, _ = run("check mine.py:ProvableTeam random:n=9")
+    assert (code, "`bound` gave the bound 0" in out) == (1, True)
+    Path("mine.py").write_text(source.replace("(self.skill * x).sum()", "self.skil"))
+    code, _, err = run("solve mine.py:Team random:n=9")
+    assert (code, "AttributeError at mine.py:" in err) == (2, True)
+
+
+def test_list_shows_options_with_their_meaning(run):
+    assert "--set width=  States kept per layer" in run("list")[1]
+    assert "anneal" in json.loads(run("list --json")[1])["problems"]["tsp"]["methods"]
+
+
+def test_ctrl_c_prints_and_saves_the_best_so_far(tmp_path):
+    line = f"solve maxcut er:n=300,p=0.1 --method anneal --seconds 600 --json --out {tmp_path / 'best.json'}"
+    process = subprocess.Popen(
+        [sys.executable, "-m", "hillwise", *line.split()],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    next(line for line in process.stderr if "best" in line)
+    process.send_signal(signal.SIGINT)
+    (result,) = objects(process.communicate()[0])
+    assert (process.returncode, result["stop"]) == (130, "interrupt")
+    assert json.loads((tmp_path / "best.json").read_text())["solution"] == result["solution"]
+
+
+def test_help_loads_no_numerical_library():
+    code = "import sys, hillwise.cli.app; print('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

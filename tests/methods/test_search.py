@@ -1,0 +1,189 @@
+"""Limits, seeds, threads and the quality that the methods owe to any problem."""
+
+import math
+import signal
+
+import numpy as np
+import pytest
+
+import hillwise as hw
+from examples.team import ProvableTeam, Team
+from hillwise.methods import METHODS
+from hillwise.methods.tree import exact
+from users import Assignment, Jobs
+
+LOCAL = ["climb", "anneal", "temper", "tabu"]
+
+
+def graph(n=120, seed=0):
+    return hw.read("maxcut", f"er:n={n},p=0.1,seed={seed}")[0]
+
+
+def trace(result):
+    return result.to_dict()["solution"], [(step.evaluations, step.value) for step in result.history]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("workers", [1, 3])
+def test_equal_seeds_give_equal_runs(method, workers):
+    problem, runs = graph(), {}
+    for turn, seed in enumerate((0, 7, 0, 7)):
+        np.random.seed(turn)  # noqa: NPY002
+        result = hw.solve(problem, method, evaluations=60_000, seed=seed, workers=workers)
+        assert runs.setdefault(seed, trace(result)) == trace(result)
+    assert method in ("greedy", "exact") or runs[0] != runs[7]
+
+
+@pytest.mark.parametrize("method", [*LOCAL, "random", "exact", "beam", "auto"])
+def test_the_limit_on_evaluations_is_met_exactly(method):
+    result = hw.solve(graph(), method, evaluations=23_457, workers=2)
+    assert (result.evaluations, result.stop) == (23_457, "evaluations")
+
+
+@pytest.mark.parametrize("method", [*LOCAL, "auto"])
+def test_a_target_ends_the_run(method):
+    problem = graph()
+    target = hw.solve(problem, "greedy").value
+    result = hw.solve(problem, method, evaluations=10**8, target=target)
+    assert (result.stop, result.value >= target) == ("target", True)
+
+
+@pytest.mark.parametrize("method", LOCAL)
+@pytest.mark.parametrize("scale", [1e-9, 1e9])
+def test_search_is_as_good_at_any_scale_of_weights(method, scale):
+    weights = np.triu(np.random.default_rng(0).normal(size=(24, 24)), 1)
+    best = hw.solve(hw.MaxCut(weights + weights.T), "exact", evaluations=10**8).value
+    result = hw.solve(hw.MaxCut(scale * (weights + weights.T)), method, evaluations=200_000, workers=1)
+    assert result.value / scale == pytest.approx(best)
+
+
+@pytest.mark.parametrize("method", LOCAL)
+def test_rules_need_no_penalty_weights(method):
+    team = Team.generate(np.random.default_rng(1), 40)
+    best = hw.solve(ProvableTeam(team.skill, team.cost, team.budget), "exact", evaluations=10**8)
+    assert best.status == "optimal"
+    assert hw.solve(team, method, evaluations=300_000, workers=1).value >= 0.99 * best.value
+    assert hw.solve(Jobs.generate(np.random.default_rng(1), 40), method, evaluations=100_000).status == "feasible"
+
+
+def test_rules_alone_are_solved():
+    def attacks(x):
+        count = 0
+        for i in range(len(x)):
+            for j in range(i):
+                count += abs(x[i] - x[j]) == i - j
+        return count
+
+    result = hw.minimize(lambda x: 0, hw.Permutation(30), violation=attacks, evaluations=500_000, target=0)
+    assert attacks(result.solution) == 0
+
+
+@pytest.mark.parametrize("method", LOCAL)
+def test_search_beats_random_sampling(method):
+    problem = Assignment.generate(np.random.default_rng(0), 15)
+    searched, sampled = (hw.solve(problem, name, evaluations=20_000).value for name in (method, "random"))
+    assert searched < sampled
+
+
+def test_wide_integer_ranges_are_searched_at_every_scale():
+    result = hw.minimize(lambda x: abs(x[0] - 123_456) + abs(x[1] - 7), hw.Integers([10**6] * 2), evaluations=50_000)
+    assert result.solution.tolist() == [123_456, 7]
+
+
+@pytest.mark.parametrize("workers", [2, 5])
+def test_workers_share_a_proof(workers):
+    (problem,) = hw.read("clique", "er:n=110,p=0.8")
+    alone, shared = (hw.solve(problem, "exact", evaluations=10**7, workers=count) for count in (1, workers))
+    assert (shared.status, shared.value) == ("optimal", alone.value)
+    assert shared.evaluations < 2 * alone.evaluations
+
+
+@pytest.mark.parametrize("workers", [1, 2, 5, 12])
+def test_workers_enumerate_each_solution_once(workers):
+    (problem,) = hw.read("trap", "blocks:n=16,k=4")
+    result = hw.solve(problem, "exact", evaluations=10**6, workers=workers)
+    assert (result.value, result.evaluations) == (16, 2**16 + workers - 1)
+
+
+def test_a_proof_that_runs_out_of_memory_keeps_a_true_bound(monkeypatch):
+    problem = graph(n=26)
+    best = hw.solve(problem, "exact", evaluations=10**8).value
+    monkeypatch.setattr(exact, "MEMORY", 4000)
+    result = hw.solve(problem, "exact", evaluations=10**8, workers=1)
+    assert (result.stop, result.bound >= best) == ("memory", True)
+
+
+def test_a_callback_sees_improvements_and_can_stop_the_run():
+    problem, seen = graph(), []
+
+    def callback(progress):
+        seen.append(progress.value)
+        assert progress.value == problem.objective(progress.x)
+        return len(seen) == 3
+
+    result = hw.solve(problem, "anneal", evaluations=10**9, callback=callback)
+    assert (result.stop, seen, result.value) == ("callback", sorted(seen), seen[-1])
+
+
+def test_ctrl_c_returns_the_best_so_far():
+    values = []
+
+    def objective(x):
+        values.append(int(x.sum()))
+        if len(values) == 500:
+            signal.raise_signal(signal.SIGINT)
+        return values[-1]
+
+    result = hw.maximize(objective, hw.Binary(400), "climb", evaluations=10**9, compiled=False)
+    assert (result.stop, result.value) == ("interrupt", max(values))
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("space", [hw.Binary(0), hw.Binary(1), hw.Permutation(1), hw.Integers([1, 1])], ids=repr)
+def test_tiny_spaces(method, space):
+    result = hw.maximize(lambda x: x.sum(), space, method, evaluations=50, compiled=False)
+    assert result.value == space.last().sum()
+
+
+@pytest.mark.parametrize("method", [*LOCAL, "exact", "random"])
+def test_an_infinite_value_marks_a_solution_as_infeasible(method):
+    def objective(x):
+        return x.sum() if x.sum() <= 3 else -math.inf
+
+    assert hw.maximize(objective, hw.Binary(8), method, evaluations=3000, compiled=False).value == 3
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_impossible_rules_give_no_solution(method):
+    def rules(x):
+        return abs(x[0] + x[1] - 2), int(x[0] == x[1])
+
+    def solve(**more):
+        return hw.maximize(lambda x: 0, hw.Binary(2), method, violation=rules, evaluations=500, compiled=False, **more)
+
+    result = solve()
+    assert (result.status, result.solution) == ("infeasible" if method in ("exact", "auto") else result.status, None)
+    assert result.status == "unknown" or method in ("exact", "auto", "beam", "greedy")
+    assert result.nearest.broken
+    with pytest.raises(hw.InputError, match="start is not feasible: rule 2"):
+        solve(start=[1, 1])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"method": "aneal"}, "did you mean 'anneal'"),
+        ({"method": "beam", "widht": 3}, "did you mean 'width'"),
+        ({"method": "beam", "width": 0}, "width must be a whole number of at least 1, got 0"),
+        ({"method": "anneal", "hot": 1.0}, "give both"),
+        ({"method": "exact", "cache": "no"}, "cache must be true or false"),
+        ({"seconds": -1}, "seconds must be"),
+        ({"seconds": math.nan}, "seconds must be"),
+        ({"workers": 0}, "workers must be"),
+        ({"start": [999]}, "there is no vertex 999"),
+    ],
+)
+def test_bad_options_are_named(arguments, message):
+    with pytest.raises(hw.InputError, match=message):
+        hw.solve(graph(), **arguments)

@@ -48,6 +48,7 @@ class Layers(Kernel):
     action: int = -1
     """The next action of the node to try; -1 before the node is looked at."""
     cutoff: float = -math.inf
+    spacing: float = math.inf
     dropped: float = -math.inf
     """The highest ceiling among the states dropped for want of room."""
 
@@ -155,14 +156,36 @@ class Layers(Kernel):
         pool, width = self.pool, self.affordable()
         if self.grown <= width:
             return
-        last, kept = self.select(width), 0
+        spread = self.spread(width // 2) if self.dominates else 0
+        last, places, kept, level = self.select(width - spread), width - spread, 0, -math.inf
         for child in range(self.grown):
             row = pool[child]
-            if kept < width and not self.ahead(last, row):
-                pool[child], pool[kept], kept = pool[kept], row, kept + 1
+            spaced = spread > 0 and self.figures[row, VALUE] - level >= self.spacing
+            level = self.figures[row, VALUE] if spaced else level
+            ranked = places > 0 and not self.ahead(last, row)
+            if spaced or ranked:
+                pool[child], pool[kept], kept, places = pool[kept], row, kept + 1, places - (1 if ranked else 0)
             else:
                 self.dropped = max(self.dropped, self.figures[row, CEILING])
-        self.grown, self.cutoff = kept, self.figures[last, RANK]
+        self.grown, self.cutoff = kept, -math.inf if self.dominates else self.figures[last, RANK]
+
+    def spread(self, most: int) -> int:
+        """Set `spacing` so that at most `most` of the sorted children lie that far apart in value, and count them.
+
+        Ranks can be blind, but keeping these loses less than `spacing` whatever comes later (Ibarra and Kim 1975).
+        """
+        if most == 0:
+            return 0
+        span = self.figures[self.pool[self.grown - 1], VALUE] - self.figures[self.pool[0], VALUE]
+        self.spacing = max(min(self.spacing / 1.5, span / most), 1e-12 * span, 1e-300)
+        while True:
+            count, level = 0, -math.inf
+            for child in range(self.grown):
+                if self.figures[self.pool[child], VALUE] - level >= self.spacing:
+                    count, level = count + 1, self.figures[self.pool[child], VALUE]
+            if count <= most:
+                return count
+            self.spacing *= 1.5
 
     def sort(self) -> None:
         """Order the children by falling resource, by merging runs.

@@ -17,6 +17,8 @@ from hillwise.core.random import Random
 SHIFT, SWAP, TRADE = range(3)
 KIND, ITEM, OTHER, SOURCE, TARGET, FLOW = range(6)
 MOST_CELLS = 1 << 16
+# Where the styles of `pick` end among 64 draws: any shift, a shift that fits, a swap, and giving two items for one.
+ANYWHERE, SHIFTS, SWAPS, PAIRS = 1, 16, 44, 56
 
 
 class Packing(NamedTuple):
@@ -25,8 +27,8 @@ class Packing(NamedTuple):
     after: np.ndarray
     before: np.ndarray
     room: np.ndarray
-    """Of each bin, as are `count`, `head` (one of its items) and `place` (its position in `loose`, or -1)."""
-    count: np.ndarray
+    """Of each bin, as are `held` (how many items), `head` (one of them) and `place` (position in `loose`, or -1)."""
+    held: np.ndarray
     head: np.ndarray
     place: np.ndarray
     loose: np.ndarray
@@ -45,8 +47,8 @@ class Exchanges:
     ranks: np.ndarray
     """`ranks[size >> shift]` items are below that size, once it is rounded down to a multiple of `1 << shift`."""
     shift: int
-    weight: float
-    power: float
+    unit: float
+    """One over the square root of the capacity."""
 
     check_indices = False
 
@@ -54,7 +56,7 @@ class Exchanges:
     def of(cls, sizes: np.ndarray, capacity: int) -> Self:
         rising, shift = np.argsort(sizes, kind="stable"), (capacity // MOST_CELLS).bit_length()
         ranks = np.searchsorted(sizes[rising], np.arange((capacity >> shift) + 2) << shift)
-        return cls(sizes, capacity, rising.astype(np.int32), ranks.astype(np.int32), shift, 1.0, 0.0)
+        return cls(sizes, capacity, rising.astype(np.int32), ranks.astype(np.int32), shift, capacity**-0.5)
 
     def packing(self, x: np.ndarray) -> Packing:
         """Python only."""
@@ -78,18 +80,18 @@ class Exchanges:
     def pick(self, state: Packing, rng: Random) -> int:
         """Choose a bin with room and what it gives away, and then something larger that fits in its place."""
         n, style = len(self.sizes), rng.below(64)
-        if state.size[0] == 0 or style == 0:
+        if state.size[0] == 0 or style < ANYWHERE:
             return rng.below(n) * n + rng.below(n)
         target = int(state.loose[rng.below(state.size[0])])
         room, other = state.room[target], int(state.head[target])
-        if style < 16 and self.ranks[(room >> self.shift) + 1] > 0:
+        if style < SHIFTS and self.ranks[(room >> self.shift) + 1] > 0:
             return target * n + self.between(0, room, rng)
-        for _ in range(rng.below(min(state.count[target], 16))):
+        for _ in range(rng.below(min(state.held[target], 16))):
             other = int(state.after[other])
         given = self.sizes[other]
-        if style >= 56:
+        if style >= PAIRS:
             return (TRADE * n + self.between(0, given + room, rng)) * n + other
-        if style >= 44 and state.count[target] > 1:
+        if style >= SWAPS and state.held[target] > 1:
             given += self.sizes[state.after[other]]
             return (TRADE * n + other) * n + self.between(given, given + room, rng)
         return (SWAP * n + other) * n + self.between(given + 1, given + room, rng)
@@ -111,27 +113,23 @@ class Exchanges:
             flow -= self.sizes[state.after[other]]
         if source == target or flow > state.room[target] or -flow > state.room[source]:
             return math.nan
-        if (kind == TRADE and state.count[target] < 2) or (kind == SWAP and flow == 0):
+        if (kind == TRADE and state.held[target] < 2) or (kind == SWAP and flow == 0):
             return math.nan
         seen[KIND], seen[ITEM], seen[OTHER] = kind, item, other
         seen[SOURCE], seen[TARGET], seen[FLOW] = source, target, flow
         if kind != SHIFT:
             return 0.0
-        return (1.0 if state.count[target] == 0 else 0.0) - (1.0 if state.count[source] == 1 else 0.0)
+        return (1.0 if state.held[target] == 0 else 0.0) - (1.0 if state.held[source] == 1 else 0.0)
 
     def nudge(self, state: Packing) -> float:
-        """The fall in the sum of squared loads. Uneven loads are better, since the lightest bin is nearer to empty."""
+        """The change in the sum over all n bins of the square root of their free share.
+
+        It falls as free room gathers in few bins, and most steeply as a bin becomes exactly full.
+        """
         seen = state.scratch
-        flow = float(seen[FLOW])
-        a, b, c = float(state.room[seen[SOURCE]]), float(state.room[seen[TARGET]]), float(self.capacity)
-        if self.power > 0:
-            return self.weight * (
-                math.sqrt((a + flow) / c + self.power)
-                + math.sqrt((b - flow) / c + self.power)
-                - math.sqrt(a / c + self.power)
-                - math.sqrt(b / c + self.power)
-            )
-        return -self.weight * 2 * flow * (flow + a - b) / c / c
+        source, target, flow = state.room[seen[SOURCE]], state.room[seen[TARGET]], seen[FLOW]
+        after = math.sqrt(source + flow) + math.sqrt(target - flow)
+        return (after - (math.sqrt(source) + math.sqrt(target))) * self.unit
 
     def apply(self, state: Packing) -> None:
         seen = state.scratch
@@ -147,7 +145,7 @@ class Exchanges:
     def carry(self, state: Packing, item: int, source: int, target: int) -> None:
         after, before = state.after, state.before
         after[before[item]], before[after[item]], state.head[source] = after[item], before[item], after[item]
-        if state.count[target] == 0:
+        if state.held[target] == 0:
             after[item] = before[item] = state.head[target] = item
         else:
             head = state.head[target]
@@ -155,12 +153,12 @@ class Exchanges:
             after[before[head]] = item
             before[head] = item
         state.bin[item] = target
-        state.count[source] -= 1
-        state.count[target] += 1
+        state.held[source] -= 1
+        state.held[target] += 1
 
     def resize(self, state: Packing, changed: int, freed: int) -> None:
         state.room[changed] += freed
-        loose, place = state.room[changed] > 0 and state.count[changed] > 0, state.place[changed]
+        loose, place = state.room[changed] > 0 and state.held[changed] > 0, state.place[changed]
         if loose and place < 0:
             state.place[changed], state.loose[state.size[0]] = state.size[0], changed
             state.size[0] += 1

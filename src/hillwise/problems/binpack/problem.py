@@ -60,8 +60,9 @@ class BinPacking:
 
     def effort(self) -> dict[str, float]:
         n = len(self.sizes)
-        proof = 0.3 if n <= 100 else 0.1 if n <= 1000 else 0.01
-        return {"exact": proof, "anneal": 1 - proof}
+        if n <= 1000:
+            return {"exact": 0.15, "temper": 0.65, "beam": 0.2}
+        return {"exact": 0.1, "anneal": 0.9}
 
     @cached_property
     def reduced(self) -> tuple[np.ndarray, int]:
@@ -111,6 +112,10 @@ class BinPacking:
     def apply(self, state: Packing, move: int) -> None:
         self.exchanges.apply(state)
 
+    def temperatures(self) -> tuple[float, float]:
+        """On the scale of `nudge`, which does not depend on the unit of size."""
+        return 0.025, 0.004
+
     def touched(self, state: Packing, move: int) -> tuple[int, int]:
         n = len(self.sizes)
         return move % n, move % n if move < n * n else move // n % n
@@ -142,7 +147,7 @@ class BinPacking:
         return self.completion.step(state, action)
 
     def bound(self, state: Stock, depth: int) -> float:
-        return self.completion.bound(state, depth) if depth < len(self.sizes) else 0.0
+        return self.completion.bound(state, depth)
 
     def estimate(self, state: Stock, depth: int) -> float:
         return self.completion.estimate(state)

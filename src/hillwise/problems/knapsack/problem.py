@@ -70,7 +70,8 @@ class Knapsack:
         return max(0, self.weights[x == 1].sum() - self.capacity) / self.weight_scale
 
     def effort(self) -> dict[str, float]:
-        return {"exact": 0.1, "beam": 0.85, "anneal": 0.05}
+        search = 0.05 if len(self.values) <= 2000 else 0.3  # among many items, a few swaps often meet the bound
+        return {"exact": 0.1, "beam": 0.9 - search, "anneal": search}
 
     @cached_property
     def order(self) -> np.ndarray:

@@ -10,16 +10,17 @@ from typing import Any
 import numpy as np
 
 from hillwise.api.instances import instance_name, problem_name
+from hillwise.api.options import make_method
 from hillwise.api.verify import as_saved
 from hillwise.core.budget import Budget, require_number
 from hillwise.core.driver import Driver
-from hillwise.core.errors import InputError, VerificationError, unknown_name
+from hillwise.core.errors import InputError, VerificationError
 from hillwise.core.protocol import Problem
 from hillwise.core.result import Assessment, Progress, Result, number
 from hillwise.core.search import Portfolio
 from hillwise.core.spaces import Space
 from hillwise.core.task import Candidate, Task, Verdict
-from hillwise.methods import METHODS
+from hillwise.learning.model import Model
 
 MOST_WORKERS = 1024
 
@@ -28,6 +29,7 @@ def solve(
     problem: Problem,
     method: str | Portfolio = "auto",
     *,
+    model: Model | None = None,
     seconds: float | None = None,
     evaluations: int | None = None,
     target: float | None = None,
@@ -50,8 +52,10 @@ def solve(
     """
     budget = require_limits(seconds, evaluations, target, seed, workers)
     task = Task(problem, compiled=compiled, start=None if start is None else as_saved(problem, start).solution)
-    chosen = make_method(method, options)
-    return run(task, chosen, budget, target=target, seed=seed, workers=workers or _cores(), callback=callback)
+    chosen = make_method(method, options, model)
+    if followed := getattr(chosen, "model", None):
+        followed.require_problem(problem_name(problem))
+    return run(task, chosen, budget, target=target, seed=seed, workers=workers or cores(), callback=callback)
 
 
 def require_limits(seconds: Any, evaluations: Any, target: Any, seed: Any, workers: Any) -> Budget:
@@ -85,24 +89,12 @@ def run(
         seed=seed,
         compiled=task.compiled,
         history=driver.history,
+        details=driver.details(),
         **answer,
     )
 
 
-def make_method(method: str | Portfolio, options: dict[str, Any]) -> Portfolio:
-    """A method from its name or an instance, with options set."""
-    if not isinstance(method, Portfolio):
-        if str(method).lower() not in METHODS:
-            raise unknown_name("method", str(method), METHODS)
-        method = METHODS[method.lower()]()
-    known = [field.name for field in dataclasses.fields(method)]  # type: ignore[arg-type]
-    for name in options:
-        if name not in known:
-            raise unknown_name(f"option of {method.name}", name, known)
-    return dataclasses.replace(method, **options)  # type: ignore[type-var]
-
-
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -4,13 +4,14 @@ import itertools
 import json
 import os
 import textwrap
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from hillwise.api.instances import each_instance, instance_name, problem_class
-from hillwise.api.solve import make_method, require_limits, solve
+from hillwise.api.options import make_method, option_names
+from hillwise.api.solve import require_limits, solve
 from hillwise.cli.inputs import FileNames, options_for, split_settings
 from hillwise.cli.output import ANSWER, INTERRUPTED, NO_SOLUTION, reported, show, show_json, worst
 from hillwise.cli.progress import progress_display
@@ -33,7 +34,7 @@ def solve_all(
     settings: list[str],
     as_json: bool,
 ) -> int:
-    kind, of_method = problem_class(problem), [option.name for option in fields(make_method(method, {}))]  # type: ignore[arg-type]
+    kind, of_method = problem_class(problem), option_names(make_method(method, {}))
     method_options, options = split_settings(settings, kind, sources, of_method)
     require_limits(**limits)
     if out and out.is_file():

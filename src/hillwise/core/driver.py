@@ -4,20 +4,20 @@ Workers meet only between rounds. Under a limit on evaluations the rounds are me
 answer does not depend on the clock or on which thread is faster.
 """
 
-import contextlib
 import math
-import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
 from hillwise.core.budget import Budget
+from hillwise.core.interrupts import deferring_interrupts
+from hillwise.core.protocol import require
 from hillwise.core.result import Progress
-from hillwise.core.search import Portfolio
+from hillwise.core.search import Portfolio, Search
 from hillwise.core.task import Candidate, Task, slack
 from hillwise.core.team import Round, Team, Worker, run_round
 
@@ -42,9 +42,11 @@ class Driver:
     ) -> None:
         self.task, self.budget, self.seed, self.workers, self.callback = task, budget, seed, workers, callback
         self.target = math.inf if target is None else task.sign * target
+        require(task.problem, f"the method is {method.name}", *method.needs)
         head_start = HEAD_START_SECONDS if budget.evaluations is None else HEAD_START_EVALUATIONS
         self.teams = [Team(member, share, k * head_start) for k, (member, share) in enumerate(method.shares(task))]
         self.best: Candidate | None = None
+        self.finder: Search | None = None
         self.bound = math.inf
         self.history: list[Progress] = []
         self.called_at = 0.0
@@ -62,9 +64,15 @@ class Driver:
     def proved(self) -> bool:
         return self.bound == -math.inf or self.incumbent >= self.bound - slack(self.bound)
 
+    def details(self) -> dict[str, Any]:
+        """Those of the search that found the best solution, or else of the first."""
+        searches = [self.finder] if self.finder else self.teams[0].searches
+        return searches[0].details() if searches else {}
+
     def run(self, start: Candidate | None) -> str:
         """Search until something stops the run, and return what did."""
-        with ThreadPoolExecutor(max(1, self.workers - 1)) as pool, self._catching_interrupts():
+        interrupts = deferring_interrupts(self.interrupted, lambda: self.searching)
+        with ThreadPoolExecutor(max(1, self.workers - 1)) as pool, interrupts:
             try:
                 stop = self._record(start, math.inf)
                 while not (stop := stop or self._reason_to_stop()):
@@ -132,7 +140,7 @@ class Driver:
         best = self.best
         for search in team.searches:
             if (found := search.best(best)) and found.beats(best):
-                best = found
+                best, self.finder = found, search
         return self._record(best, team.bound())
 
     def _record(self, best: Candidate | None, bound: float) -> str:
@@ -149,22 +157,3 @@ class Driver:
         self.called_at = elapsed
         x = best.x.copy() if best and value is not None else None
         return "callback" if self.callback(Progress(value, known, elapsed, self.evaluations, x)) is True else ""
-
-    @contextlib.contextmanager
-    def _catching_interrupts(self) -> Iterator[None]:
-        """Let a first Ctrl-C end the round in good order, so that what the round found is not lost."""
-
-        def handle(*_: Any) -> None:
-            if self.interrupted.is_set() or not self.searching:
-                raise KeyboardInterrupt
-            self.interrupted.set()
-
-        main = threading.current_thread() is threading.main_thread()
-        if not main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-            yield
-            return
-        signal.signal(signal.SIGINT, handle)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -64,6 +64,8 @@ class Result:
     compiled: bool
     nearest: Assessment | None = None
     """With no feasible solution, the one that came nearest."""
+    details: dict[str, Any] = field(default_factory=dict, repr=False)
+    """What is particular to the method."""
     x: np.ndarray | None = field(default=None, repr=False)
     """The solution as the objective takes it."""
     history: list[Progress] = field(default_factory=list, repr=False)

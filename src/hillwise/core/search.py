@@ -28,6 +28,10 @@ class Search(ABC):
         """A gain that no solution in this worker's part of the space beats, apart from the best one known."""
         return math.inf
 
+    def details(self) -> dict[str, Any]:
+        """What else there is to report at the end, such as what was learned, as JSON data."""
+        return {}
+
     def hear(self, incumbent: float, goal: float) -> None:  # noqa: B027
         """Learn the best feasible gain known to anyone, and the gain at which to stop."""
 
@@ -42,6 +46,13 @@ class Portfolio(ABC):
     """A frozen dataclass of options for something that `solve` can run."""
 
     name: ClassVar[str]
+    needs: ClassVar[tuple[str, ...]] = ()
+    """The hooks that it cannot do without."""
+
+    @classmethod
+    def follows(cls, model: Any) -> bool:
+        """Whether it can use this model, which it is then given in a field named `model`."""
+        return False
 
     @abstractmethod
     def shares(self, task: Task) -> list[tuple["Method", float]]:

@@ -7,7 +7,8 @@ import numpy as np
 from hillwise.api.check.moves import check_moves
 from hillwise.api.check.probe import CheckError, Probe
 from hillwise.api.check.steps import check_steps
-from hillwise.api.solve import make_method, run
+from hillwise.api.options import make_method
+from hillwise.api.solve import run
 from hillwise.core.budget import Budget, require_number
 from hillwise.core.errors import VerificationError
 from hillwise.core.protocol import Problem

@@ -1,0 +1,195 @@
+"""Train a model: the split, the limits, validation, checkpoints and Ctrl-C, for every trainer."""
+
+import dataclasses
+import math
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hillwise.api.instances import problem_name
+from hillwise.api.options import configured
+from hillwise.api.solve import cores, require_limits
+from hillwise.core.budget import Budget
+from hillwise.core.errors import InputError, unknown_name
+from hillwise.core.files import require_writable_file
+from hillwise.core.interrupts import deferring_interrupts
+from hillwise.core.protocol import Problem, offers
+from hillwise.core.task import Task
+from hillwise.learning.model import Model, fingerprint, load
+from hillwise.learning.trainer import Course, Cut, Trainer, Training
+from hillwise.methods.catalogue import TRAINERS
+
+DEFAULT_SECONDS = 60.0
+MOST_HELD_OUT = 100
+VALIDATIONS = 10
+
+
+@dataclass(frozen=True)
+class TrainingProgress:
+    seconds: float
+    evaluations: int
+    latest: str
+    """The validation result of the weights now; `best` and `untrained` likewise."""
+    best: str
+    untrained: str
+
+
+def train(
+    instances: Problem | Iterable[Problem],
+    learn: str | None = None,
+    method: str | Trainer | None = None,
+    *,
+    seconds: float | None = None,
+    evaluations: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    out: str | PathLike[str] | None = None,
+    resume: bool | Model = False,
+    callback: Callable[[TrainingProgress], Any] | None = None,
+    **options: Any,
+) -> Model:
+    """Learn a choice from instances of one problem, and return the model that did best on the fifth that is held out.
+
+    Training takes `seconds` (60 by default), or ends with the round in which `evaluations` is passed. Ctrl-C returns
+    the best so far. With `out`, the model is saved there after each validation, and `resume=True` goes on from that
+    file; `resume` may also be a model. Further keywords are options of the trainer.
+
+        model = hw.train(hw.read("mis", "ba:n=90-100,m=4,count=500"), learn="relaxed", seconds=60)
+    """
+    budget = require_limits(DEFAULT_SECONDS if seconds is evaluations is None else seconds, evaluations, None, seed, workers)
+    problems = [instances] if offers(instances, "objective") else list(instances)
+    if len(names := {problem_name(problem) for problem in problems}) != 1:
+        raise InputError(f"training needs instances of one problem, got {', '.join(sorted(names)) or 'none'}")
+    if resume is True and out is None:
+        raise InputError("resume=True needs `out`, the file to go on from")
+    earlier = resume if isinstance(resume, Model) else load(out) if resume and out else None
+    if earlier:
+        earlier.require_problem(*names)
+        seed = earlier.training["seed"]
+    learn, trainer = _choose(learn, method, options, earlier)
+    if out is not None:
+        require_writable_file(Path(out))
+    stop, threads = threading.Event(), workers or cores()
+    with ThreadPoolExecutor(threads) as pool:
+        over = _Over(budget, stop)
+        training = trainer.start(Course(learn, *_split(problems, seed), seed, threads, pool, over))
+        seen = sorted({*map(fingerprint, problems), *(earlier.trained_on if earlier else ())})
+        facts = {"options": dataclasses.asdict(trainer), "seed": seed, "instances": len(problems)}  # type: ignore[call-overload]
+        weights = training.weights()
+        model = Model(problem=names.pop(), learn=learn, method=trainer.name, features=training.features, weights=weights, initial=weights)
+        if earlier:
+            earlier.require_features(training.features)
+            training.restore(earlier.checkpoint)
+        model = dataclasses.replace(earlier or model, training=(earlier or model).training | facts, trained_on=seen)
+        with deferring_interrupts(stop):
+            return _Run(training, model, budget, over, out, callback).finish()
+
+
+def trainer_class(learn: str | None, method: str | None) -> type[Trainer]:
+    """The trainer of this name, or else the first that learns this choice."""
+    choices = list(dict.fromkeys(choice for trainer in TRAINERS.values() for choice in trainer.learns))
+    if learn is not None and learn not in choices:
+        raise unknown_name("choice to learn", learn, choices)
+    if method is None:
+        return next(trainer for trainer in TRAINERS.values() if learn is None or learn in trainer.learns)
+    if method.lower() not in TRAINERS:
+        raise unknown_name("trainer", method, TRAINERS)
+    return TRAINERS[method.lower()]
+
+
+def _choose(learn: str | None, method: Any, options: dict[str, Any], earlier: Model | None) -> tuple[str, Trainer]:
+    if earlier:
+        learn, method, options = learn or earlier.learn, method or earlier.method, earlier.training["options"] | options
+    trainer = configured(method if isinstance(method, Trainer) else trainer_class(learn, method)(), options)
+    learn = learn or trainer.learns[0]
+    if learn not in trainer.learns:
+        raise InputError(f"{trainer.name} learns {' or '.join(trainer.learns)}, not {learn}")
+    if earlier and (learn, trainer.name) != (earlier.learn, earlier.method):
+        raise InputError(f"the model to resume learns {earlier.learn} by {earlier.method}, not {learn} by {trainer.name}")
+    return learn, trainer
+
+
+def _split(problems: list[Problem], seed: int) -> tuple[list[Task], list[Task]]:
+    tasks = [Task(problems[at]) for at in np.random.default_rng(seed).permutation(len(problems))]
+    held = min(MOST_HELD_OUT, math.ceil(len(tasks) / 5))
+    return (tasks, tasks) if len(tasks) < 3 else (tasks[held:], tasks[:held])
+
+
+@dataclass
+class _Over:
+    """Callable from any thread."""
+
+    budget: Budget
+    stop: threading.Event
+    deadline: float = math.inf
+
+    def __call__(self) -> bool:
+        return self.stop.is_set() or self.budget.elapsed() > self.deadline
+
+
+@dataclass
+class _Run:
+    training: Training
+    model: Model
+    budget: Budget
+    over: _Over
+    out: str | PathLike[str] | None
+    callback: Callable[[TrainingProgress], Any] | None
+    best: float = -math.inf
+    untrained: float = -math.inf
+
+    def finish(self) -> Model:
+        training, budget, self.earlier = self.training, self.budget, dict(self.model.training)
+        try:
+            self.over.deadline, began = budget.seconds, budget.elapsed()
+            self.untrained = self.best = training.validate(self.model.initial)
+            cost, checked = budget.elapsed() - began, 0.0
+            if self.model.weights is not self.model.initial:
+                self.best = training.validate(self.model.weights)
+            self.record(self.best)
+            while not self.over.stop.is_set() and (progress := self.progress(reserve=1.5 * cost)) < 1:
+                if progress > checked + 1 / VALIDATIONS:
+                    checked = progress
+                    self.validate()
+                training.advance(progress)
+            self.validate()
+        except Cut:
+            self.record(None)
+        return self.model
+
+    def progress(self, reserve: float) -> float:
+        """The share of the budget gone. The last validation needs some `reserve` of seconds."""
+        budget = self.budget
+        by_time = budget.elapsed() / max(budget.seconds - reserve, 1e-9)
+        return max(by_time, 0 if budget.evaluations is None else (self.training.evaluations + 1) / (budget.evaluations + 1))
+
+    def validate(self) -> None:
+        weights = self.training.weights()
+        if (score := self.training.validate(weights)) >= self.best:
+            self.best, self.model = score, dataclasses.replace(self.model, weights=weights)
+        self.record(score)
+
+    def record(self, latest: float | None) -> None:
+        training, elapsed = self.training, self.budget.elapsed()
+        best, untrained = (training.describe(s) if s > -math.inf else "not measured" for s in (self.best, self.untrained))
+        facts = {
+            "seconds": self.earlier.get("seconds", 0) + elapsed,
+            "evaluations": self.earlier.get("evaluations", 0) + training.evaluations,
+            "validation": best,
+            "untrained": untrained,
+            "interrupted": self.over.stop.is_set(),
+        }
+        self.model = dataclasses.replace(self.model, checkpoint=training.checkpoint(), training=self.model.training | facts)
+        if self.out is not None:
+            self.model.save(self.out)
+        if self.callback and latest is not None:
+            progress = TrainingProgress(elapsed, training.evaluations, training.describe(latest), best, untrained)
+            if self.callback(progress) is True:
+                self.over.deadline = -math.inf
+                raise Cut

@@ -1,0 +1,1 @@
+"""Comparisons, reproductions of the papers, and their plots."""

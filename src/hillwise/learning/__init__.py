@@ -1,0 +1,1 @@
+"""Scorers, model files, and what the trainers share."""

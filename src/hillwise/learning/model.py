@@ -1,0 +1,127 @@
+"""A trained model, and its safetensors file."""
+
+import dataclasses
+import hashlib
+import inspect
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hillwise.core.errors import InputError
+from hillwise.core.files import write_whole
+
+MODEL_VERSION = 1
+GROUPS = ("weights", "initial", "checkpoint")
+FACTS = {"problem": str, "learn": str, "method": str, "features": list, "training": dict, "trained_on": list}
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Model:
+    problem: str
+    learn: str
+    """The choice that it makes: `relaxed` or `restricted`."""
+    method: str
+    """The trainer."""
+    features: list[str]
+    weights: Arrays
+    """The best on validation."""
+    initial: Arrays
+    """The weights before training, as a control."""
+    checkpoint: Arrays = field(default_factory=dict)
+    """What the trainer needs to go on."""
+    training: dict[str, Any] = field(default_factory=dict)
+    """Options, seed, work done and validation scores."""
+    trained_on: list[str] = field(default_factory=list)
+    """Fingerprints of the instances that it saw, those for validation too."""
+
+    def __repr__(self) -> str:
+        return f"Model({self.problem}, learn={self.learn!r}, method={self.method!r})"
+
+    def untrained(self) -> "Model":
+        return dataclasses.replace(self, weights=self.initial, checkpoint={}, trained_on=[])
+
+    def has_seen(self, problem: Any) -> bool:
+        return fingerprint(problem) in self.trained_on
+
+    def require_problem(self, name: str) -> None:
+        if name != self.problem:
+            raise InputError(f"the model was trained for {self.problem}, not for {name}")
+
+    def require_features(self, names: list[str]) -> None:
+        if names != self.features:
+            raise InputError(f"the model was trained on the features {self.features}, but the problem now has {names}")
+
+    def array(self, name: str, shape: tuple[int, ...]) -> np.ndarray:
+        """Weights that compiled code can trust."""
+        found = self.weights.get(name)
+        if found is None or found.shape != shape or not np.isfinite(found).all():
+            raise InputError(f"the model is damaged: it needs finite weights {name!r} of shape {shape}")
+        return found
+
+    def save(self, path: str | PathLike[str]) -> None:
+        from safetensors.numpy import save
+
+        arrays = {f"{group}/{name}": np.ascontiguousarray(a) for group in GROUPS for name, a in getattr(self, group).items()}
+        facts = {"format_version": str(MODEL_VERSION), **{name: json.dumps(getattr(self, name)) for name in FACTS}}
+        write_whole(Path(path), save(arrays, facts | {"checksum": _checksum(arrays, facts)}))
+
+
+def load(path: str | PathLike[str]) -> Model:
+    """Read a model that `Model.save` or `hillwise train` wrote."""
+    from safetensors import SafetensorError, safe_open
+
+    if not Path(path).is_file():
+        raise InputError("no such file", path)
+    try:
+        with safe_open(Path(path), "numpy") as file:
+            facts = file.metadata() or {}
+            if "format_version" not in facts:
+                raise InputError("this safetensors file is not a hillwise model", path)
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (it is no dict)
+    except (SafetensorError, TypeError, AttributeError) as error:
+        raise InputError(f"this is no model file, or a damaged one ({error})", path) from None
+    if facts["format_version"] != str(MODEL_VERSION):
+        raise InputError(f"format version {facts['format_version']} is not one that this release reads", path)
+    if facts.pop("checksum", None) != _checksum(arrays, facts):
+        raise InputError("the model file is damaged: its checksum does not match", path)
+    groups = {g: {name.partition("/")[2]: a for name, a in arrays.items() if name.startswith(f"{g}/")} for g in GROUPS}
+    return Model(**groups, **{name: json.loads(facts[name]) for name in FACTS})  # type: ignore[arg-type]
+
+
+def _checksum(arrays: Arrays, facts: dict[str, str]) -> str:
+    digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
+    _absorb(digest, sorted(arrays.items()))
+    return digest.hexdigest()
+
+
+def fingerprint(problem: Any) -> str:
+    """A short digest of an instance's data, whatever its name or file."""
+    digest = hashlib.sha256()
+    _absorb(digest, problem)
+    return digest.hexdigest()[:16]
+
+
+def _absorb(digest: Any, value: Any, depth: int = 0) -> None:
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        digest.update(f"{value.dtype.name}{value.shape}".encode() + value.tobytes())
+    elif isinstance(value, str | int | float | np.generic):
+        digest.update(f"{value},".encode())
+    elif depth < 5:
+        for part in _parts(value):
+            _absorb(digest, part, depth + 1)
+
+
+def _parts(value: Any) -> list[Any]:
+    if isinstance(value, list | tuple | dict):
+        return list(value.items() if isinstance(value, dict) else value)
+    names = [f.name for f in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
+    names += [name for name in getattr(value, "__dict__", ()) if name not in names]
+    derived = [n for n in names if isinstance(inspect.getattr_static(type(value), n, None), cached_property)]
+    return [getattr(value, name, None) for name in names if name not in derived]

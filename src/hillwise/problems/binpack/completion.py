@@ -94,9 +94,13 @@ class Completion:
             return 0.0
         if self.sizes[0] > self.capacity:
             return math.inf
-        if room != CLOSED:
-            return max(0, threshold_bound(self.sizes, state.counts, self.capacity, self.capacity - room) - 1)
-        return max(threshold_bound(self.sizes, state.counts, self.capacity, 0), 1, self.least if depth == 0 else 0)
+        opened = 0 if room == CLOSED else 1
+        load = opened * (self.capacity - room)
+        if 2 * self.sizes[0] > self.capacity:
+            bins = threshold_bound(self.sizes, state.counts, self.capacity, load)
+        else:
+            bins = (state.totals[VOLUME] + load + self.capacity - 1) // self.capacity
+        return max(bins, 1, self.least if depth == 0 else 0) - opened
 
     def estimate(self, state: Stock) -> float:
         """The bins that the rest would need if it were liquid, and a little more, since small items pack better."""

@@ -59,8 +59,7 @@ class BinPacking:
         return np.maximum(np.bincount(x, self.sizes) - self.capacity, 0).sum() / self.scale
 
     def effort(self) -> dict[str, float]:
-        n = len(self.sizes)
-        if n <= 1000:
+        if len(self.sizes) <= 1000:
             return {"exact": 0.15, "temper": 0.65, "beam": 0.2}
         return {"exact": 0.1, "anneal": 0.9}
 
@@ -114,7 +113,7 @@ class BinPacking:
 
     def temperatures(self) -> tuple[float, float]:
         """On the scale of `nudge`, which does not depend on the unit of size."""
-        return 0.025, 0.004
+        return 0.03, 0.007
 
     def touched(self, state: Packing, move: int) -> tuple[int, int]:
         n = len(self.sizes)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ MARGIN = 1 + 4e-15  # covers the rounding of ratios, so that a bound is never ro
 
 @dataclass
 class Relaxation:
-    """Bounds for the items from some position on. The items are in order of falling value per weight.
+    """Bounds for the bundles from some position on. They are in order of falling value per weight.
 
     Values are counted in grains, which are their greatest common divisor if `whole`, so bounds can be rounded down.
     """
@@ -29,17 +29,19 @@ class Relaxation:
     check_indices = False
 
     @classmethod
-    def of(cls, values: np.ndarray, weights: np.ndarray, capacity: int, scale: int) -> Self:
+    def of(cls, values: np.ndarray, weights: np.ndarray, starts: np.ndarray, capacity: int, scale: int) -> Self:
+        """From single items, of which those from one of `starts` up to the next form a bundle."""
         whole = values.dtype.kind == "i"
         divisor = max(1, int(np.gcd.reduce(values))) if whole else 1
         grains = values / divisor
+        first = counting_bound(grains, weights, capacity - capacity % max(1, int(np.gcd.reduce(weights))))
+        grains, weights = np.add.reduceat(grains, starts), np.add.reduceat(weights, starts)
         divisors = np.append(np.gcd.accumulate(weights[::-1])[::-1], 1).clip(1)
-        first = counting_bound(grains, weights, capacity - capacity % int(divisors[0]))
         weight_before, value_before = np.append(0, weights.cumsum()), np.append(0, grains.cumsum())
         return cls(weight_before, value_before, grains / weights.clip(1), divisors, whole, divisor / scale, first)
 
     def usable(self, position: int, room: int) -> int:
-        """The room less what the items from `position` on can never fill."""
+        """The room less what the bundles from `position` on can never fill."""
         room = min(room, self.weight_before[len(self.ratios)] - self.weight_before[position])
         return room if self.divisors[position] == 1 else room - room % self.divisors[position]
 
@@ -47,7 +49,7 @@ class Relaxation:
         return self.weight_before[position] + room >= self.weight_before[len(self.ratios)]
 
     def split(self, position: int, room: int) -> int:
-        """The first item that does not fit when all are taken from `position` on."""
+        """The first bundle that does not fit when all are taken from `position` on."""
         reach, count = self.weight_before[position] + room, len(self.weight_before) - position
         while count > 1:
             half = count >> 1
@@ -56,7 +58,7 @@ class Relaxation:
         return position
 
     def bound(self, position: int, room: int) -> float:
-        """Take items in order, and a fraction of the first that does not fit (Dantzig 1957)."""
+        """Take bundles in order, and a fraction of the first that does not fit (Dantzig 1957)."""
         split = self.split(position, room)
         total = self.value_before[split] - self.value_before[position]
         if split < len(self.ratios):
@@ -107,15 +109,10 @@ def _least_bound(values: np.ndarray, weights: np.ndarray, capacity: int, count: 
 def _fractional(values: np.ndarray, weights: np.ndarray, capacity: int) -> tuple[float, float]:
     """The value and the number of items of the best solution that may take fractions."""
     values, weights = values[values > 0], weights[values > 0]
-    order = by_ratio(values, weights, "quicksort")
+    order = np.argsort(weights / values)
     values, weights = values[order], weights[order]
     k = int(np.searchsorted(weights.cumsum(), capacity, "right"))
     if k == len(values):
         return float(values.sum()), k
     fraction = (capacity - weights[:k].sum()) / weights[k]
     return float(values[:k].sum() + fraction * values[k]), k + fraction
-
-
-def by_ratio(values: np.ndarray, weights: np.ndarray, kind: Any = "stable") -> np.ndarray:
-    """The order of falling value per weight, for positive values."""
-    return np.argsort(weights / values, kind=kind)

@@ -17,7 +17,8 @@ from hillwise.core.task import LARGEST_EXACT
 from hillwise.formats.decimals import numeric_array, parse_capacity, scale_to_integers
 from hillwise.formats.knapsack import read_knapsack
 from hillwise.formats.limits import LIMITS
-from hillwise.problems.knapsack.bounds import Relaxation, by_ratio
+from hillwise.problems.knapsack.bounds import Relaxation
+from hillwise.problems.knapsack.bundles import bundle_starts
 from hillwise.problems.labels import chosen_bits, chosen_labels
 
 MOST_DRAWN = 20  # items
@@ -52,7 +53,7 @@ class Knapsack:
         if self.weights.sum() > LARGEST_EXACT:
             raise InputError("the weights have too many digits to add exactly; round them, or use a larger unit")
         self.values, self.value_scale = _summable(floats)
-        self.names = None if names is None else np.array(list(names), object).tolist()
+        self.names = None if names is None else [n.item() if isinstance(n, np.generic) else n for n in names]
         if self.names is not None and not len(self.names) == len(set(map(str, self.names))) == len(floats):
             raise InputError(f"names must give each of the {len(floats)} items a name of its own")
 
@@ -70,35 +71,30 @@ class Knapsack:
         return max(0, self.weights[x == 1].sum() - self.capacity) / self.weight_scale
 
     def effort(self) -> dict[str, float]:
-        search = 0.05 if len(self.values) <= 2000 else 0.3  # among many items, a few swaps often meet the bound
-        return {"exact": 0.1, "beam": 0.9 - search, "anneal": search}
+        if len(self.values) <= 2000:
+            return {"exact": 0.1, "beam": 0.85, "anneal": 0.05}
+        return {"exact": 0.2, "beam": 0.6, "anneal": 0.2}  # among many items, a few swaps often meet the bound
 
     @cached_property
     def order(self) -> np.ndarray:
-        """The items that can be of use, by falling value per weight. `gains` and `costs` lie parallel to it."""
+        """The items that can be of use, by falling value per weight and then by falling weight."""
         useful = np.flatnonzero((self.values > 0) & (self.weights <= self.capacity))
-        return useful[by_ratio(self.values[useful], self.weights[useful])]
-
-    @cached_property
-    def gains(self) -> np.ndarray:
-        return self.values[self.order] / self.value_scale
-
-    @cached_property
-    def costs(self) -> np.ndarray:
-        return self.weights[self.order]
+        values, weights = self.values[useful], self.weights[useful]
+        return useful[np.lexsort((-weights, weights / values))]
 
     @cached_property
     def edge(self) -> int:
-        """The first position at which the items so far do not fit."""
-        return int(np.searchsorted(self.costs.cumsum(), self.capacity, "right"))
+        """The first position in `order` at which the items so far do not fit."""
+        return int(np.searchsorted(self.weights[self.order].cumsum(), self.capacity, "right"))
 
     def initial(self, rng: np.random.Generator) -> np.ndarray:
-        taken = np.arange(len(self.order)) < self.edge
-        room = self.capacity - int(self.costs[taken].sum())
-        for position in np.flatnonzero(~taken & (self.costs <= room)).tolist():
-            if self.costs[position] <= room:
-                taken[position], room = True, room - self.costs[position]
-        return self.decode(taken)
+        x, rest = np.zeros(len(self.values), np.int64), self.order[self.edge :]
+        x[self.order[: self.edge]] = 1
+        room = self.capacity - self.weights @ x
+        for item in rest[self.weights[rest] <= room].tolist():
+            if self.weights[item] <= room:
+                x[item], room = 1, room - self.weights[item]
+        return x
 
     # Moves: `first * n + second` takes or drops each of two items, or just one if they are the same.
 
@@ -146,21 +142,34 @@ class Knapsack:
         state.room[0] -= self.change(state, move, self.weights)
         state.taken[first], state.taken[second] = 1 - state.taken[first], 1 - state.taken[second]
 
-    # Steps: take or leave the next item of `order`. The state is the room left.
+    # Steps: take or leave the next item of `order`, or bundle of equal items. The state is the room left.
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        return bundle_starts(self.values[self.order], self.weights[self.order])
+
+    @cached_property
+    def gains(self) -> np.ndarray:
+        return np.add.reduceat(self.values[self.order], self.starts) / self.value_scale
+
+    @cached_property
+    def costs(self) -> np.ndarray:
+        return np.add.reduceat(self.weights[self.order], self.starts)
 
     @cached_property
     def relaxation(self) -> Relaxation:
-        return Relaxation.of(self.values[self.order], self.costs, self.capacity, self.value_scale)
+        values, weights = self.values[self.order], self.weights[self.order]
+        return Relaxation.of(values, weights, self.starts, self.capacity, self.value_scale)
 
     def steps(self) -> Binary:
-        return Binary(len(self.order))
+        return Binary(len(self.starts))
 
     def root(self) -> np.ndarray:
         return np.array([self.relaxation.usable(0, self.capacity)], np.int64)
 
     def decode(self, actions: np.ndarray) -> np.ndarray:
         x = np.zeros(len(self.values), np.int64)
-        x[self.order] = actions
+        x[self.order] = np.repeat(actions, np.diff(self.starts, append=len(self.order)))
         return x
 
     def allowed(self, state: np.ndarray, variable: int, action: int) -> bool:

@@ -35,7 +35,11 @@ class Climb(Method):
 
 @dataclass
 class Climber(Kernel):
-    """The anchor is the local optimum to go back to when a kick leads to a worse one."""
+    """The anchor is the local optimum to go back to when a kick leads to a worse one.
+
+    A problem's own kicks are small, so an anchor that none of them improves is shaken by a run of them and given up.
+    That keeps most of a good solution, where a restart keeps nothing.
+    """
 
     walk: Walk
     improves: Final[bool]
@@ -45,9 +49,16 @@ class Climber(Kernel):
     strongest: int
     """The most random moves in a kick."""
     most_kicks: int
+    stall: int
+    """Own kicks in a row that do not improve the anchor before it is shaken."""
+    shake: int
+    """The kicks in a shake."""
     failures: int = 0
     kicking: int = 0
     idle_kicks: int = 0
+    stalled: int = 0
+    peak: float = -math.inf
+    """The best value since the last restart, if the kicks are the problem's own."""
     anchored: bool = False
     stuck: bool = False
 
@@ -77,7 +88,7 @@ class Climber(Kernel):
         walk = self.walk
         if self.own_kick:
             walk.value += walk.signed(walk.problem.kick(state, walk.rng))
-            walk.evaluations, self.kicking = walk.evaluations + 1, 0
+            walk.evaluations, self.kicking = walk.evaluations + 1, self.kicking - 1
             return
         move = walk.draw(state)
         if walk.gain(state, move) > -math.inf:
@@ -93,10 +104,16 @@ class Climber(Kernel):
         walk.adapt()
         walk.record()
         lead = walk.score(CURRENT) - walk.score(ANCHOR) if self.anchored else math.inf
-        self.idle_kicks = 0 if lead > 1e-12 * abs(walk.value) else self.idle_kicks + 1
+        noise = 1e-12 * abs(walk.value)
+        self.idle_kicks = 0 if (walk.value - self.peak if self.own_kick else lead) > noise else self.idle_kicks + 1
         walk.copy(ANCHOR if lead >= 0 else CURRENT, CURRENT if lead >= 0 else ANCHOR)
         self.anchored, self.failures, self.stuck = True, 0, self.idle_kicks >= self.most_kicks
-        self.kicking = int(2 * (self.strongest / 2 + 1) ** walk.rng.random())
+        if self.own_kick:
+            self.peak, self.stalled = max(self.peak, walk.value), 0 if lead > noise else self.stalled + 1
+            self.anchored = self.stalled < self.stall
+            self.kicking = 1 if self.anchored else self.shake
+        else:
+            self.kicking = int(2 * (self.strongest / 2 + 1) ** walk.rng.random())
 
 
 class _Climbing(LocalSearch):
@@ -110,6 +127,8 @@ class _Climbing(LocalSearch):
             patience=moves if self.walk.sweeps else min(2 * moves, 30 * n),
             strongest=max(2, n // 10),
             most_kicks=50 * n + 10 if options.kicks is None else options.kicks,
+            stall=n + 10,
+            shake=3 + n // 50,
         )
         self.run = task.bind(self.engine)
 
@@ -117,4 +136,5 @@ class _Climbing(LocalSearch):
         if self.engine.stuck:
             self.restart()
             self.engine.stuck, self.engine.anchored, self.engine.kicking = False, False, 0
+            self.engine.peak = -math.inf
         super().advance(limit)

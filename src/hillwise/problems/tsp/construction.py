@@ -4,9 +4,9 @@ import numpy as np
 
 from hillwise.core.bridge import native
 from hillwise.problems.tsp.distances import Distances
-from hillwise.problems.tsp.neighbours import WIDTH, Neighbours, find_neighbours
+from hillwise.problems.tsp.neighbours import NEAREST, Neighbours, find_neighbours
 
-MOST_ROUNDS = 24  # a round usually leaves a tenth of the paths; after these, the rest are joined as they come
+MOST_ROUNDS = 40  # a round usually leaves a fifth of the paths; after these, the rest are joined as they come
 
 
 def greedy_tour(
@@ -17,9 +17,9 @@ def greedy_tour(
     links, far_end = np.full((n, 2), -1), np.arange(n)
     starts = ends = np.arange(n)
     for _ in range(MOST_ROUNDS):
-        lengths = neighbours.lengths.ravel()
+        lengths = neighbours.lengths[:, :NEAREST].ravel()
         lengths = lengths if rng is None else lengths * (1 + noise * rng.random(len(lengths)))
-        tails, heads = starts[neighbours.others.ravel()], np.repeat(ends, WIDTH)
+        tails, heads = starts[neighbours.others[:, :NEAREST].ravel()], np.repeat(ends, NEAREST)
         native(_link, _ascending(lengths), tails, heads, distances.symmetric, links, far_end)
         starts = np.flatnonzero(links[:, 1] < 0)
         ends = starts if distances.symmetric else far_end[starts]

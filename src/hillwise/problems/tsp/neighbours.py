@@ -13,6 +13,7 @@ from hillwise.problems.tsp.distances import Distances, measure
 from hillwise.problems.tsp.kd_tree import surrounding
 
 WIDTH = 8
+NEAREST = 4  # the first entries of a list, which are always the very nearest cities
 DIRECTIONS = 5  # the most neighbours that are chosen from a table for their direction
 
 

@@ -2,17 +2,25 @@
 
 import numpy as np
 
+from hillwise.formats.cities import Cities
+
 COLUMNS, ROWS = 70, 20
 BLANK = 0x2800
 DOTS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 
 
-def draw_loop(points: np.ndarray, on_globe: bool) -> str:
-    """The closed line through the points, seen from above, with north up."""
-    plane = points[:, :2]
-    if on_globe:
-        plane = np.column_stack([plane[:, 1] * np.cos(np.radians(plane[:, 0].mean())), plane[:, 0]])
-    plane = plane * (1, -1)
+def as_chart(cities: Cities) -> np.ndarray:
+    """The points seen from above, with north up."""
+    if cities.points is None:
+        return np.zeros((0, 2))
+    first, second = cities.points.T[:2]
+    on_globe = cities.metric in ("GEO", "HAVERSINE")
+    return np.column_stack([second * np.cos(np.radians(first.mean())), first] if on_globe else [first, second])
+
+
+def draw_loop(chart: np.ndarray) -> str:
+    """The closed line through (n, 2) points."""
+    plane = chart * (1, -1)
     plane = plane - plane.min(axis=0)
     dots = np.rint(plane / ((plane.max(axis=0) / (2 * COLUMNS - 1, 4 * ROWS - 1)).max() or 1)).astype(np.int64)
     legs = np.unique(np.column_stack([dots, np.roll(dots, -1, axis=0) - dots]), axis=0)

@@ -23,12 +23,11 @@ from hillwise.problems.tsp.chains import SWAP, SWAP_TURNING_A, TURN, Chains, rea
 from hillwise.problems.tsp.construction import greedy_tour
 from hillwise.problems.tsp.distances import Distances
 from hillwise.problems.tsp.neighbours import WIDTH, Neighbours, find_neighbours
-from hillwise.problems.tsp.picture import draw_loop
+from hillwise.problems.tsp.picture import as_chart, draw_loop
 from hillwise.problems.tsp.referee import legs
 from hillwise.problems.tsp.tour import Tour, ahead, as_tour, beside, commit, open_draft
 
 KINDS = 16  # of move for each city and neighbour
-DEPTH, STRIDE = 6, 10
 
 
 @dataclass(eq=False, repr=False)
@@ -137,7 +136,7 @@ class TSP:
 
     def apply(self, state: Tour, move: int) -> None:
         city, way, link, middle, end = self.unpack(state, move)
-        commit(state, rearrange(state, open_draft(state, city, way), link, middle, end))
+        commit(state, rearrange(state, open_draft(state, city, way), link, middle, end), self.distances.symmetric)
 
     def touched(self, state: Tour, move: int) -> tuple[int, int]:
         city = move // (WIDTH * KINDS)
@@ -145,13 +144,7 @@ class TSP:
 
     @cached_property
     def chains(self) -> Chains:
-        distances = replace(self.distances)  # compiled code can hold an object only once
-        if self.whole:
-            return Chains(distances, *self.near, 0.0, math.inf, DEPTH, STRIDE)
-        # A kick through a huge distance, such as one that forbids an edge, would round the tour's own length away.
-        typical = np.abs(self.near.lengths[:, : min(WIDTH, self.n - 1)]).min(axis=1, initial=self.longest).sum()
-        largest_kick = 1e4 * typical if typical and self.cities.matrix is not None else math.inf
-        return Chains(distances, *self.near, 1e-14 * self.longest, largest_kick, DEPTH, STRIDE)
+        return Chains.of(self.distances, self.near, self.whole, self.longest)
 
     def improve(self, state: Tour) -> float:
         return self.chains.improve(state)
@@ -217,10 +210,13 @@ class TSP:
             raise InputError(f"a tour visits all {self.n} cities, but city {self.cities.labels[missing]} is missing")
         return x
 
+    @cached_property
+    def chart(self) -> np.ndarray:
+        """(n, 2): where to draw the cities; empty if they have no points."""
+        return as_chart(self.cities)
+
     def draw(self, x: np.ndarray) -> str:
-        """Empty if the cities have no points."""
-        points = self.cities.points
-        return "" if points is None else draw_loop(points[x], self.cities.metric in ("GEO", "HAVERSINE"))
+        return draw_loop(self.chart[x]) if len(self.chart) else ""
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> Self:

@@ -109,12 +109,15 @@ def reverse(tour: Tour, pieces: int, begin: int, end: int) -> int:
     return pieces
 
 
-def commit(tour: Tour, pieces: int) -> None:
-    """Close the draft and make it the tour. The largest piece stays in place, and the ends of all are woken."""
+def commit(tour: Tour, pieces: int, symmetric: bool) -> None:
+    """Close the draft and make it the tour, and wake the ends of its pieces.
+
+    The largest piece stays in place. If that is a reversed one the tour changes direction, so it must be symmetric.
+    """
     index, size, origin, way = tour.scratch_index, tour.scratch_size, tour.scratch_origin, tour.scratch_way
     n, order, moved, largest = len(tour.order), tour.order, tour.scratch_order, 0
     for piece in range(1, pieces):
-        if size[piece] > size[largest]:
+        if (symmetric or way[piece] > 0, size[piece]) > (symmetric or way[largest] > 0, size[largest]):
             largest = piece
     for piece in range(pieces):
         position, step = origin[piece], way[piece]

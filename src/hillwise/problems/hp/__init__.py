@@ -14,10 +14,12 @@ class HP(Pulls, Growth):
     dimensions = 2
 
     def temperatures(self) -> tuple[float, float]:
-        return 0.45, 0.3
+        return 0.51, 0.42
 
     def effort(self) -> dict[str, float]:
-        return {"exact": 0.3, "temper": 0.7}
+        if self.n <= 30:
+            return {"exact": 0.8, "temper": 0.2}
+        return {"temper": 0.8, "beam": 0.15, "exact": 0.05}
 
 
 class HP3D(Pulls, Growth):
@@ -27,7 +29,9 @@ class HP3D(Pulls, Growth):
     dimensions = 3
 
     def temperatures(self) -> tuple[float, float]:
-        return 0.4, 0.28
+        return 0.46, 0.39
 
     def effort(self) -> dict[str, float]:
-        return {"exact": 0.3, "temper": 0.7}
+        if self.n <= 20:
+            return {"exact": 0.8, "temper": 0.2}
+        return {"temper": 0.7, "beam": 0.28, "exact": 0.02}

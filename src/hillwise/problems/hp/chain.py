@@ -32,8 +32,10 @@ class Chain:
         self.sequence = parse_sequence(sequence, hydrophobic)
         self.n = len(self.sequence)
         self.is_h = np.array([letter == "H" for letter in self.sequence])
+        self.h = int(self.is_h.sum())
+        self.core_width = max(1, self.h) ** (1 / self.dimensions)
         self.contents = np.where(self.is_h, HYDROPHOBIC, POLAR)
-        self.stride = (self.n + 3) | 1  # odd, so that neighbours do not compete for one set of the processor's cache
+        self.stride = (self.n + 5) | 1  # odd, so that neighbours do not compete for a set of the processor's cache
         self.offsets = VECTORS @ self.stride ** np.arange(3)
         self.lattice = lattice_for(self.n, self.stride, self.dimensions)
 

@@ -1,0 +1,105 @@
+"""What `compare` gives back, as text, JSON data and files."""
+
+import csv
+import dataclasses
+import io
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from hillwise.core.files import require_writable_folder, write_whole
+from hillwise.experiments.compare import plots
+from hillwise.experiments.compare.analysis import Analysis
+from hillwise.experiments.compare.runs import Run
+from hillwise.experiments.compare.schedule import explain
+from hillwise.experiments.compare.table import heading, notes, table
+from hillwise.experiments.compare.verdict import learning_outcome, verdict
+
+RUNS, SUMMARY = "runs.csv", "summary.txt"
+PICTURES = {"profiles.png": plots.plot_profiles, "anytime.png": plots.plot_anytime}
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Comparison(Analysis):
+    problem: str
+    stop: str
+    """`finished`, `interrupt` or `callback`."""
+    workers: int
+    """How many runs went side by side."""
+    failures: dict[str, Exception]
+    """The instances that were left out, each with its error."""
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self)
+
+    @property
+    def learning(self) -> dict[str, str]:
+        """For each model: `helped`, `hurt`, `no` or `unclear`."""
+        controls = {entry.untrained for entry in self.entries}
+        return {e.label: learning_outcome(self, e) for e in self.entries if e.model and e.label not in controls}
+
+    def notes(self) -> list[str]:
+        found = notes(self) if self.runs else []
+        if self.stop != "finished" and self.runs:
+            found.append("Stopped early. Only the instances and seeds that every entry ran are counted.")
+        return found + [f"Left out {name}: {explain(error)}" for name, error in self.failures.items()]
+
+    def __repr__(self) -> str:
+        return f"Comparison({self.problem}, entries={self.labels}, runs={len(self.runs)})"
+
+    def __str__(self) -> str:
+        head = [f"{self.problem}: {heading(self)}", table(self)] if self.runs else []
+        return "\n\n".join(filter(None, [*head, "\n".join(self.notes()), self.verdict]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The comparison as JSON data."""
+        about = {
+            entry.label: {"method": entry.description, "hand_rule": entry.hand_rule, "untrained": entry.untrained}
+            for entry in self.entries
+        }
+        return {
+            "problem": self.problem,
+            "sense": self.sense,
+            **vars(self.terms),
+            "workers": self.workers,
+            "stop": self.stop,
+            "measure": self.measure,
+            "unit": self.unit,
+            "relative": self.relative,
+            "reference": self.reference,
+            "instances": self.instances,
+            "seeds": self.seeds,
+            "entries": [vars(row) | about[label] for label, row in self.rows.items()],
+            "contrasts": [vars(c) | {"interval": c.interval and list(c.interval)} for c in self.contrasts.values()],
+            "learning": self.learning,
+            "verdict": self.verdict,
+            "notes": self.notes(),
+            "failures": {name: explain(error) for name, error in self.failures.items()},
+            "runs": [{name: getattr(run, field) for name, field in self._columns().items()} for run in self.runs],
+        }
+
+    def _columns(self) -> dict[str, str]:
+        """The fields of a run, under the names that users know them by."""
+        names = {"value": "restricted", "bound": "relaxed"} if self.terms.width else {}
+        return {names.get(f.name, f.name): f.name for f in dataclasses.fields(Run) if f.name != "history"}
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write the runs, the summary and the pictures. With no runs, earlier files are left as they are."""
+        require_writable_folder(folder := Path(folder))
+        if not self.runs:
+            return
+        text, columns = io.StringIO(), self._columns()
+        rows = [[_inert(getattr(run, field)) for field in columns.values()] for run in self.runs]
+        csv.writer(text).writerows([list(columns), *rows])
+        write_whole(folder / RUNS, text.getvalue().encode(errors="replace"))
+        write_whole(folder / SUMMARY, f"{self}\n".encode(errors="replace"))
+        for name, plot in PICTURES.items():
+            write_whole(folder / name, plots.png(plot, self))
+
+
+def _inert(cell: Any) -> Any:
+    """A quote mark keeps a spreadsheet from taking text for a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell

@@ -1,0 +1,102 @@
+"""One run of one entry on one instance, on one thread."""
+
+import copy
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+
+from hillwise.api.solve import solve
+from hillwise.core.bridge import compile_clock
+from hillwise.core.protocol import Problem
+from hillwise.core.result import Progress
+from hillwise.core.task import Task
+from hillwise.experiments.compare.entries import Entry
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """For a diagram, `value` is the restricted bound and `bound` the relaxed one."""
+
+    instance: str
+    entry: str
+    seed: int
+    status: str
+    stop: str
+    value: float | None
+    bound: float | None
+    seconds: float
+    evaluations: int | None
+    trained_on: bool
+    """Whether the entry's model was trained on this instance."""
+    history: list[Progress] = field(default_factory=list, repr=False, compare=False)
+
+    @property
+    def proved(self) -> bool:
+        return self.status in ("optimal", "infeasible")
+
+    @property
+    def finished(self) -> bool:
+        return self.proved or self.stop == "target"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """What is equal for every run."""
+
+    seconds: float | None
+    evaluations: int | None
+    target: float | None
+    width: int | None
+
+    def warm_up(self, problem: Problem, entry: Entry) -> bool:
+        """Compile or load the code that a run needs. Returns whether all of it is compiled."""
+        if entry.method is None:
+            return getattr(_bound(problem, entry, 1, 0), "compiled", True)
+        method: Any = entry.followed
+        members = [member for member, _ in method.shares(Task(_fresh(problem)))]
+        results = [solve(_fresh(problem), member, evaluations=1, workers=1) for member in members]
+        if any(result.stop == "interrupt" for result in results):
+            raise KeyboardInterrupt
+        return all(result.compiled for result in results)
+
+    def run(self, problem: Problem, entry: Entry, seed: int, stop: threading.Event) -> dict[str, Any]:
+        """The measured fields of a `Run`."""
+        before = compile_clock.seconds
+        measured = self._measure(problem, entry, seed, stop)
+        if compile_clock.seconds > before and not stop.is_set():  # code that only a longer run reaches
+            measured = self._measure(problem, entry, seed, stop)
+        return measured
+
+    def _measure(self, problem: Problem, entry: Entry, seed: int, stop: threading.Event) -> dict[str, Any]:
+        if self.width is None:
+            result = solve(
+                _fresh(problem),
+                entry.followed,
+                seconds=self.seconds,
+                evaluations=self.evaluations,
+                target=self.target,
+                seed=seed,
+                workers=1,
+                callback=lambda _: stop.is_set(),
+            )
+            names = ("status", "stop", "value", "bound", "seconds", "evaluations", "history")
+            return {name: getattr(result, name) for name in names}
+        found = _bound(problem, entry, self.width, seed)
+        value, bound = found.restricted, found.relaxed
+        status = "unknown" if value is None else "optimal" if value == bound else "feasible"
+        bounds = {"value": value, "bound": bound, "seconds": found.seconds}
+        return {"status": status, "stop": "finished", "evaluations": None, **bounds}
+
+
+def _bound(problem: Problem, entry: Entry, width: int, seed: int) -> Any:
+    from hillwise.api.bound import bound
+
+    return bound(_fresh(problem), width, order=entry.order, model=entry.model, seed=seed)
+
+
+def _fresh(problem: Problem) -> Problem:
+    """A copy, so that no run finds the set-up that an earlier one paid for and cached."""
+    try:
+        return copy.deepcopy(problem)
+    except (TypeError, copy.Error):  # it holds a lock, a file or the like
+        return copy.copy(problem)

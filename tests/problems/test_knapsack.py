@@ -73,8 +73,8 @@ def test_proofs_hold_among_many_equal_items(method):
         assert (result.status, result.value) == ("optimal", by_table(problem))
 
 
-def test_a_beam_spread_over_values_is_not_misled_by_a_blind_bound(data):
-    """Ranks alone leave this instance millions short of its published optimum."""
+def test_a_beam_comes_near_the_optimum_where_the_bound_is_blind(data):
+    """Ranking by the bound alone leaves this instance millions short of its published optimum."""
     problem = Knapsack.read(data / "knapsack/jooken/n_400_c_10000000000_g_6_f_0.1_eps_0.0001_s_100.in")
     assert 0 <= 9718504455 - solve(problem, "beam").value < 10_000
 

@@ -57,6 +57,10 @@ class Relaxation:
             count -= half
         return position
 
+    def assured(self, position: int, room: int) -> float:
+        """The value of the bundles before the split, which is sure to be reached."""
+        return (self.value_before[self.split(position, room)] - self.value_before[position]) * self.grain
+
     def bound(self, position: int, room: int) -> float:
         """Take bundles in order, and a fraction of the first that does not fit (Dantzig 1957)."""
         split = self.split(position, room)

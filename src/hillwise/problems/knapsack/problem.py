@@ -187,6 +187,9 @@ class Knapsack:
     def bound(self, state: np.ndarray, depth: int) -> float:
         return self.relaxation.bound(depth, state[0])
 
+    def estimate(self, state: np.ndarray, depth: int) -> float:
+        return self.relaxation.assured(depth, state[0])
+
     def resource(self, state: np.ndarray) -> float:
         return state[0]
 

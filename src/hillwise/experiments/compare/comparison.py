@@ -8,6 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from hillwise.core.files import require_writable_folder, write_whole
 from hillwise.experiments.compare import plots
 from hillwise.experiments.compare.analysis import Analysis
@@ -19,6 +21,7 @@ from hillwise.experiments.compare.verdict import learning_outcome, verdict
 RUNS, SUMMARY = "runs.csv", "summary.txt"
 PICTURES = {"profiles.png": plots.plot_profiles, "anytime.png": plots.plot_anytime}
 FORMULA_STARTS = ("=", "+", "-", "@")
+SHORT_RUN = 0.2  # seconds; set-up holds the interpreter's lock, which changes hands only every few milliseconds
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -43,6 +46,9 @@ class Comparison(Analysis):
 
     def notes(self) -> list[str]:
         found = notes(self) if self.runs else []
+        timed = self.terms.seconds is not None or self.measure == "seconds"
+        if timed and self.workers > 1 and self.runs and np.median([run.seconds for run in self.runs]) < SHORT_RUN:
+            found.append("Runs this short wait on each other during set-up. One worker gives steadier times.")
         if self.stop != "finished" and self.runs:
             found.append("Stopped early. Only the instances and seeds that every entry ran are counted.")
         return found + [f"Left out {name}: {explain(error)}" for name, error in self.failures.items()]

@@ -40,13 +40,13 @@ class Entry:
 
 
 def _scorer(model: Model | None) -> str | None:
-    return model and fingerprint((model.learn, model.features, sorted(model.weights.items())))
+    return fingerprint((model.learn, model.features, sorted(model.weights.items()))) if model else None
 
 
 def describe(method: Any) -> str:
     """A method as it is written on the command line, with the options that are not at their defaults."""
-    defaults = {field.name: field.default for field in dataclasses.fields(method)}
-    changed = [f"{key}={getattr(method, key)}" for key in option_names(method) if getattr(method, key) != defaults[key]]
+    shown = [field for field in dataclasses.fields(method) if field.repr and field.name in option_names(method)]
+    changed = [f"{field.name}={value}" for field in shown if (value := getattr(method, field.name)) != field.default]
     return f"{method.name}:{','.join(changed)}" if changed else method.name
 
 

@@ -45,8 +45,8 @@ def plot_profiles(analysis: Analysis, axis: "Axes") -> None:
     timed = analysis.measure == "seconds"
     _draw(analysis, axis, [(at if timed else 100 * at, 100 * share) for at, share in profiles(analysis)])
     if timed:
-        axis.set_xscale("log", base=2)
-        axis.xaxis.set_major_formatter("{x:g}")
+        axis.set_xscale("log")
+        _plain_ticks(axis)
     label = "seconds, as a multiple of the fastest run" if timed else f"gap to the best {_named(analysis.measure)} (%)"
     axis.set(title="Performance profile", xlabel=label, ylabel="runs within it (%)", ylim=(-2, 102))
 
@@ -91,7 +91,18 @@ def plot_anytime(analysis: Analysis, axis: "Axes") -> None:
     axis.yaxis.set_major_formatter("{x:g}")
     label = f"mean gap to the best {_named(measure)} (%; 100 with none)"
     axis.set(title="Anytime curves", xscale="log", xlabel=clock, ylabel=label)
+    _plain_ticks(axis)
     axis.set_ylim(-0.1 * linear, 1.5 * max(linear, *(gap.max() for _, gap in curves)))
+
+
+def _plain_ticks(axis: "Axes") -> None:
+    """On a logarithmic x axis, whose own labels collide when it spans about one power of ten."""
+    from matplotlib.ticker import LogLocator
+
+    low, high = axis.get_xlim()
+    axis.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 500 * low else (1,)))
+    axis.xaxis.set_major_formatter("{x:g}")
+    axis.xaxis.set_minor_formatter("")
 
 
 def _named(measure: str) -> str:

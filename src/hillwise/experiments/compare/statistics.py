@@ -54,7 +54,7 @@ def apart(first: np.ndarray, second: np.ndarray, relative: bool = False) -> np.n
 
 def best_seen(results: np.ndarray, sign: float) -> np.ndarray:
     """Of each instance, in the shape (instances, 1), from results of shape (entries, instances, seeds)."""
-    return sign * np.fmax.reduce(sign * results, axis=(0, 2))[:, None]
+    return sign * np.fmax.reduce(sign * results, axis=(0, 2), initial=np.nan)[:, None]
 
 
 def gaps(results: np.ndarray, best: np.ndarray) -> np.ndarray:

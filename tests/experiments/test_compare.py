@@ -1,0 +1,301 @@
+"""Comparisons: the statistics against SciPy and numbers worked by hand, the controls, fairness and the files."""
+
+import csv
+import json
+import signal
+import threading
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from scipy import stats
+
+import hillwise as hw
+from hillwise.api.solve import cores
+from hillwise.cli.compare import compare_all
+from hillwise.cli.output import guarded
+from hillwise.core.search import Method
+from hillwise.experiments.compare import Comparison, compare, plot_anytime, plot_profiles
+from hillwise.experiments.compare.entries import Entry, line_up
+from hillwise.experiments.compare.plots import anytime, profiles
+from hillwise.experiments.compare.runs import Run, Terms
+from hillwise.experiments.compare.statistics import holm
+from hillwise.learning.model import Model, fingerprint
+from hillwise.methods import METHODS
+from hillwise.methods.baselines.greedy import _Built
+
+
+def tabled(sense="max", asked=None, limit=None, of="value", **tables):
+    """A comparison of given results, each a list by instance of lists by seed. For seconds, 99 is unfinished."""
+    runs = []
+    for label, table in tables.items():
+        for instance, row in enumerate(table):
+            for seed, result in enumerate(row):
+                figures = {"value": 1, "bound": None, "seconds": 1.0, of: result}
+                status = "optimal" if of == "seconds" and result != 99 else "feasible"
+                names = {"instance": f"i{instance}", "entry": label, "seed": seed}
+                runs.append(Run(**names, **figures, status=status, stop="", evaluations=1, trained_on=False))
+    terms = Terms(seconds=limit, evaluations=1, target=None, width=None)
+    entries = [Entry(label=label) for label in tables]
+    facts = {"problem": "p", "stop": "finished", "workers": 1, "failures": {}}
+    return Comparison(entries=entries, runs=runs, terms=terms, sense=sense, asked=asked, **facts)
+
+
+@pytest.mark.parametrize("instances", [1, 7])
+@pytest.mark.parametrize(("sense", "outcome"), [("max", "better"), ("min", "worse")])
+@pytest.mark.parametrize("centre", [-50, 0, 50])
+def test_the_interval_and_p_are_those_of_a_paired_t_test_over_the_right_unit(instances, sense, outcome, centre):
+    rng = np.random.default_rng(1)
+    a = rng.normal(centre, 3, (instances, 6))
+    b = a + rng.normal(2, 1, a.shape)
+    found = tabled(sense, a=a, b=b).contrasts["b", "a"]
+    expected = stats.ttest_rel(*((b[0], a[0]) if instances == 1 else (b.mean(axis=1), a.mean(axis=1))))
+    assert found.interval == pytest.approx(tuple(expected.confidence_interval()))
+    assert (found.p, found.outcome) == (pytest.approx(expected.pvalue), outcome)
+
+
+def test_equal_entries_are_told_apart_in_at_most_one_comparison_of_twenty():
+    rng, claims = np.random.default_rng(0), 0
+    for _ in range(200):
+        level = rng.normal(100, 5, (5, 1))
+        found = tabled(**{label: level + rng.normal(0, 1, (5, 1)) + rng.normal(0, 0.1, (5, 3)) for label in "abcde"})
+        claims += any(contrast.outcome != "unclear" for contrast in found.contrasts.values())
+    assert claims <= stats.binom.ppf(0.95, 200, 0.05)
+
+
+def test_holm_by_hand():
+    assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+
+
+def test_gaps_are_defined_for_zero_and_negative_values():
+    rows = tabled("min", a=[[-10], [0], [0], [8]], b=[[-8], [0], [5], [10]]).rows
+    assert (rows["a"].gap, rows["b"].gap) == (0, pytest.approx((0.2 + 0 + 1 + 0.2) / 4))
+
+
+def test_instances_of_different_scales_are_compared_in_shares():
+    found = tabled(a=[[10], [1000], [100]], b=[[9], [800], [70]])
+    assert found.contrasts["b", "a"].mean == pytest.approx(-0.2)
+    assert "-20%" in str(found)
+
+
+def test_one_pair_gives_no_verdict_and_a_few_equal_differences_no_claim():
+    assert tabled(a=[[1]], b=[[100]]).verdict.startswith("No verdict from a single pair")
+    for pairs, outcome in [(2, "unclear"), (5, "unclear"), (6, "better")]:
+        found = tabled(a=[[0.1 * k for k in range(pairs)]], b=[[0.1 * k + 1 for k in range(pairs)]]).contrasts["b", "a"]
+        assert (found.outcome, found.interval) == (outcome, None)
+        assert found.p == pytest.approx(stats.binomtest(pairs, pairs).pvalue)
+
+
+def test_an_entry_gains_nothing_by_failing_on_the_hard_runs():
+    found = tabled(a=[[5, 6, *[1] * 12]], b=[[8, 8, *[None] * 12]])
+    contrast = found.contrasts["b", "a"]
+    assert (contrast.mean, contrast.wins, contrast.losses, contrast.outcome) == (2.5, 2, 12, "worse")
+    assert contrast.p == pytest.approx(stats.binomtest(2, 14).pvalue)
+    assert "no feasible solution: 12 of 14 for b" in str(found)
+    assert tabled(a=[[None] * 2], b=[[None] * 2]).verdict.startswith("No verdict")
+
+
+def test_a_tie_on_value_moves_on_to_seconds_where_an_unfinished_run_counts_as_the_limit():
+    found = tabled(of="seconds", limit=10, a=[[1], [99]], b=[[2], [4]])
+    assert (found.measure, found.rows["a"].mean, found.rows["a"].finished) == ("seconds", 5.5, 1)
+    assert "All entries tie on value" in str(found)
+    (_, a), (ratios, b) = profiles(found)
+    assert (a[-1], list(ratios[:2]), list(b[:2])) == (0.5, [1, 2], [0.5, 1])
+
+
+@pytest.mark.parametrize(("sense", "wins"), [("max", 2), ("min", 0)])
+def test_a_tie_with_no_proof_moves_on_to_the_bound_where_tighter_wins(sense, wins):
+    found = tabled(sense, of="bound", a=[[9], [8]], b=[[7], [5]])
+    assert (found.measure, found.contrasts["b", "a"].wins) == ("bound", wins)
+
+
+@dataclass
+class Worth:
+    worth: np.ndarray
+    sense = "max"
+
+    def space(self):
+        return hw.Binary(len(self.worth))
+
+    def objective(self, x):
+        total = 0.0
+        for item in range(len(x)):
+            total += self.worth[item] * x[item]
+        return total
+
+    @cached_property
+    def ranking(self):
+        return np.argsort(-self.worth)
+
+    @classmethod
+    def generate(cls, rng, n):
+        return cls(rng.uniform(1, 2, n))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Take(Method):
+    """Take the best few items. A model adds to their number."""
+
+    name = "take"
+    few: int = 4
+    model: Model | None = None
+    found_cached: list = field(default_factory=list, compare=False, repr=False)
+
+    @classmethod
+    def follows(cls, model):
+        return model.learn == "count"
+
+    def start(self, task, rng, worker):
+        self.found_cached.append("ranking" in vars(task.problem))
+        x = np.zeros(len(task.problem.worth), int)
+        x[task.problem.ranking[: self.few + (int(self.model.weights["more"][0]) if self.model else 0)]] = 1
+        return _Built(task.candidate(task.space.convert(x)))
+
+
+def model(more, at_first=0, seen=()):
+    weights = {"weights": {"more": np.array([float(more)])}, "initial": {"more": np.array([float(at_first)])}}
+    trained_on = [fingerprint(problem) for problem in seen]
+    return Model(problem="Worth", learn="count", method="es", features=[], trained_on=trained_on, **weights)
+
+
+@pytest.fixture
+def worths(monkeypatch):
+    monkeypatch.setitem(METHODS, "take", Take)
+    return hw.read(Worth, "some:n=10,count=6")
+
+
+@pytest.mark.parametrize(
+    ("more", "at_first", "outcome", "words"),
+    [
+        (2, 0, "helped", "Learning helped:\n  model is better than the hand rule"),
+        (-2, 0, "hurt", "Learning hurt:\n  model is worse than the hand rule"),
+        (-1, -3, "no", "model is better than its untrained self"),
+        (2, 2, "no", "still has its untrained weights"),
+    ],
+)
+def test_learning_helped_only_if_the_model_beats_both_controls(worths, more, at_first, outcome, words):
+    found = compare(worths, [model(more, at_first)], evaluations=10, runs=1)
+    assert found.learning == {"model": outcome}
+    assert words in found.verdict
+    assert found.rows["take"].mean == pytest.approx(np.mean([np.sort(p.worth)[-4:].sum() for p in worths]))
+
+
+def test_controls_are_added_once(worths):
+    entries = line_up({"rule": "take", "a": model(1), "b": model(2), "c": Take(few=2, model=model(1))}, False)
+    assert [(entry.label, entry.hand_rule, entry.untrained) for entry in entries[1:4]] == [
+        ("a", "rule", "a untrained"),
+        ("b", "rule", "a untrained"),
+        ("c", entries[5].label, "c untrained"),
+    ]
+    assert len(entries) == 7
+
+
+def test_training_instances_are_flagged_everywhere(worths, tmp_path):
+    found = compare(worths, [model(1, seen=worths[1:2])], evaluations=10, runs=1, out=tmp_path)
+    rows = csv.DictReader((tmp_path / "runs.csv").read_text().splitlines())
+    assert [(r["entry"], r["instance"][-2:]) for r in rows if r["trained_on"] == "True"] == [("model", "#2")]
+    assert "model *" in (tmp_path / "summary.txt").read_text()
+    assert "trained on 1 of 6 instances" in found.verdict
+
+
+def test_no_run_finds_the_set_up_of_another(worths):
+    cached = []
+    compare(worths, {"a": Take(found_cached=cached), "b": Take(few=5, found_cached=cached)}, evaluations=10)
+    assert cached
+    assert not any(cached)
+    assert "ranking" not in vars(worths[0])
+
+
+def test_each_run_is_the_solve_of_its_seed_however_many_go_side_by_side():
+    graphs = hw.read("maxcut", "ba:n=60,m=4,count=2")
+    found = compare(graphs, ["anneal", hw.Tabu()], evaluations=2000, runs=2, seed=5, workers=3)
+    alone = [
+        hw.solve(graph, method, evaluations=2000, seed=seed, workers=1).value
+        for graph in graphs
+        for seed in (5, 6)
+        for method in ("anneal", "tabu")
+    ]
+    assert [run.value for run in found.runs] == alone
+    assert [gap[-1] for _, gap in anytime(found)] == pytest.approx([row.gap for row in found.rows.values()])
+    assert all((np.diff(gap) <= 1e-12).all() for _, gap in anytime(found))
+
+
+def test_timed_runs_get_a_core_each(worths):
+    assert compare(worths[0], ["take", "take:few=2"], seconds=60, runs=1, workers=cores() + 1).workers == cores()
+
+
+def test_uncompiled_runs_go_one_at_a_time():
+    threads = set()
+
+    class Simulated(Worth):
+        def objective(self, x):
+            threads.add(threading.current_thread())
+            return float(x.sum())
+
+    compare(Simulated(np.ones(5)), ["random", "random"], evaluations=100, runs=3, workers=4)
+    assert len(threads - {threading.main_thread()}) == 1
+
+
+@pytest.mark.parametrize(("after", "kept"), [(1, 0), (5, 4)])
+def test_ctrl_c_keeps_the_complete_pairs(worths, tmp_path, after, kept):
+    def interrupt(progress):
+        if progress.done == after:
+            signal.raise_signal(signal.SIGINT)
+
+    found = compare(worths, ["take", "take:few=2"], evaluations=10, workers=1, callback=interrupt, out=tmp_path)
+    assert (found.stop, len(found.to_dict()["runs"])) == ("interrupt", kept)
+    assert "stopped" in str(found).lower()
+
+
+def test_a_bad_instance_is_left_out(worths):
+    found = compare([Worth(np.array([np.nan] * 9)), *worths], ["take", "take:few=2"], evaluations=10, runs=1)
+    assert (list(found.failures), len(found.instances)) == (["instance 1"], 6)
+    with pytest.raises(hw.InputError, match="trained for Worth"):
+        compare(hw.read("mis", "ba:n=9,m=2"), [model(1)], evaluations=10)
+
+
+@pytest.mark.parametrize(
+    ("entries", "options", "message"),
+    [
+        (["take"], {}, "at least two"),
+        (["take", "aneal"], {}, "did you mean 'anneal'"),
+        (["take", "take:few"], {}, "KEY=VALUE"),
+        (["take", "take:fwe=1"], {}, "did you mean 'few'"),
+        (["take", "take"], {"runs": 0}, "runs must be"),
+        (["take", "take"], {"measure": "relaxed"}, "without a width"),
+        (["natural", "degree"], {"width": 2, "seconds": 1}, "do not fit"),
+        (["take", "take"], {"out": Path(__file__)}, "it is a file"),
+    ],
+)
+def test_bad_requests_are_refused_before_any_run(worths, entries, options, message):
+    with pytest.raises(hw.InputError, match=message):
+        compare(worths, entries, callback=pytest.fail, **options)
+
+
+def test_labels_stay_text_in_the_csv_and_the_pictures(tmp_path):
+    labels = ["=1+1", r"_$\nonsense^$"]
+    found = tabled(**dict(zip(labels, ([[-1, -2]], [[-3, None]]), strict=True)))
+    found.save(tmp_path)
+    first = next(csv.DictReader((tmp_path / "runs.csv").read_text().splitlines()))
+    assert (first["entry"], first["value"]) == ("'=1+1", "-1")
+    assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in ("profiles.png", "anytime.png"))
+    for plot in (plot_profiles, plot_anytime):
+        plot(found, axis := Figure().subplots())
+        assert [text.get_text() for text in axis.get_legend().get_texts()] == labels
+
+
+def test_the_command_labels_models_by_file_and_goes_on_after_a_bad_input(worths, tmp_path, capsys):
+    model(2).save(file := tmp_path / "counter.safetensors")
+    limits = {"seconds": None, "evaluations": 10, "target": None, "seed": 0, "workers": 1}
+    sources, methods = ["missing.txt", "some:n=10,count=6"], [f"take:few=1,model={file}"]
+    arguments = (Worth, sources, methods, [file], 1, None, None, limits, None, ["few=3"], True)
+    assert guarded(lambda: compare_all(*arguments)) == 2
+    out, err = capsys.readouterr()
+    found = json.loads(out)
+    assert "missing.txt" in err
+    assert [entry["method"] for entry in found["entries"][:2]] == ["take:few=1", "take:few=3"]
+    assert found["entries"][0]["entry"] == "counter"
+    assert list(found["learning"].values()) == ["helped", "helped"]

@@ -4,7 +4,7 @@ import csv
 import json
 import signal
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import hillwise as hw
+from hillwise.api.bound import bound
 from hillwise.api.solve import cores
 from hillwise.cli.compare import compare_all
 from hillwise.cli.output import guarded
@@ -110,6 +111,23 @@ def test_a_tie_on_value_moves_on_to_seconds_where_an_unfinished_run_counts_as_th
 def test_a_tie_with_no_proof_moves_on_to_the_bound_where_tighter_wins(sense, wins):
     found = tabled(sense, of="bound", a=[[9], [8]], b=[[7], [5]])
     assert (found.measure, found.contrasts["b", "a"].wins) == ("bound", wins)
+
+
+def test_a_proof_of_infeasibility_beats_any_bound():
+    found = tabled(asked="bound", of="bound", a=[[9], [8]], b=[[None], [None]])
+    runs = [
+        replace(run, status="infeasible") if (run.entry, run.instance) == ("b", "i0") else run for run in found.runs
+    ]
+    found = replace(found, runs=runs)
+    assert (found.contrasts["b", "a"].wins, found.contrasts["b", "a"].losses, found.rows["b"].missing) == (1, 1, 1)
+
+
+def test_with_a_width_each_run_is_a_bound():
+    graphs, orders = hw.read("mis", "ba:n=40,m=4,count=3"), ["natural", "min-in-state"]
+    found = compare(graphs, orders, width=3)
+    expected = np.array([[bound(graph, 3, order=order).relaxed for graph in graphs] for order in orders])
+    assert [row.mean for row in found.rows.values()] == pytest.approx(expected.mean(axis=1))
+    assert (found.measure, found.contrasts[orders[1], orders[0]].wins) == ("relaxed", (expected[1] < expected[0]).sum())
 
 
 @dataclass

@@ -11,6 +11,8 @@ from hillwise.experiments.compare.entries import Entry
 from hillwise.experiments.compare.runs import Run, Terms
 from hillwise.experiments.compare.statistics import LEVEL, Difference
 
+BOUNDS = ("bound", "relaxed")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
@@ -113,11 +115,11 @@ class Analysis:
     def sign_of(self, measure: str) -> float:
         """1 if higher is better. A bound is better the nearer it is to the values, so it runs against the sense."""
         sign = 1.0 if self.sense == "max" else -1.0
-        return -1.0 if measure == "seconds" else -sign if measure in ("bound", "relaxed") else sign
+        return -1.0 if measure == "seconds" else -sign if measure in BOUNDS else sign
 
     def results_in(self, measure: str) -> np.ndarray:
         if measure != "seconds":
-            return self.grid(lambda run: run.bound if measure in ("bound", "relaxed") else run.value)
+            return self.grid(lambda run: run.bound if measure in BOUNDS else run.value)
         seconds, limit = self.grid(lambda run: run.seconds), self.terms.seconds
         cap = statistics.best_seen(seconds, 1.0) if limit is None else limit  # with no limit, the longest run
         return np.where(self.grid(lambda run: run.finished) == 0, cap, np.minimum(seconds, cap))
@@ -125,6 +127,13 @@ class Analysis:
     @cached_property
     def results(self) -> np.ndarray:
         return self.results_in(self.measure)
+
+    @cached_property
+    def standing(self) -> np.ndarray:
+        """0 for a run with no result, 1 with one, and 2 for the tightest of bounds, a proof of infeasibility."""
+        return ~np.isnan(self.results) + 2 * self.grid(
+            lambda run: self.measure in BOUNDS and run.status == "infeasible"
+        )
 
     @cached_property
     def gaps(self) -> np.ndarray:
@@ -148,7 +157,7 @@ class Analysis:
                 gap=statistics.mean(self.gaps[at]),
                 seconds=statistics.mean(seconds[at]),
                 runs=len(runs),
-                missing=int(np.isnan(self.results[at][self.done]).sum()),
+                missing=int((self.standing[at] == 0).sum()),
                 feasible=sum(run.value is not None for run in runs),
                 proved=sum(run.proved for run in runs),
                 finished=sum(run.finished for run in runs),
@@ -163,12 +172,15 @@ class Analysis:
             return {}
         opponents = {e.label: dict.fromkeys((self.reference, e.hand_rule, e.untrained)) for e in self.entries}
         pairs = [(own, other) for own, others in opponents.items() for other in others if other and other != own]
-        results, sign = dict(zip(self.labels, self.results, strict=True)), self.sign_of(self.measure)
-        found = [statistics.difference(results[a], results[b], self.done, sign, self.relative) for a, b in pairs]
+        found = [self._difference(self.labels.index(own), self.labels.index(other)) for own, other in pairs]
         return {
             (own, other): Contrast(entry=own, against=other, adjusted_p=p, outcome=_outcome(each, p), **vars(each))
             for (own, other), each, p in zip(pairs, found, statistics.holm([each.p for each in found]), strict=True)
         }
+
+    def _difference(self, own: int, other: int) -> Difference:
+        edge, sign = np.sign(self.standing[own] - self.standing[other]), self.sign_of(self.measure)
+        return statistics.difference(self.results[own], self.results[other], edge, sign, self.relative)
 
 
 def _outcome(found: Difference, p: float) -> str:

@@ -12,6 +12,7 @@ from hillwise.core.errors import InputError
 from hillwise.core.search import Portfolio
 from hillwise.learning.model import Model, fingerprint, load
 from hillwise.methods import METHODS
+from hillwise.methods.diagram.method import Diagram
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +67,7 @@ def make_entry(given: Any, label: str | None, diagrams: bool, shared: Mapping[st
     if diagrams:
         if not isinstance(given, str) or ":" in given:
             raise InputError(f"with a width, an entry is the name of an ordering or a model, got {given!r}")
-        return Entry(label=label or given, order=given.lower())
+        return Entry(label=label or given, order=Diagram(order=given.lower()).order)
     if not isinstance(given, str | Portfolio):
         raise InputError(f"an entry is the name of a method, a method or a model, got {given!r}")
     named, options, file = _parse(given) if isinstance(given, str) else (given, {}, None)

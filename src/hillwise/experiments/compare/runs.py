@@ -5,6 +5,7 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
+from hillwise.api.bound import Bounds, bound
 from hillwise.api.solve import solve
 from hillwise.core.bridge import compile_clock
 from hillwise.core.protocol import Problem
@@ -25,7 +26,7 @@ class Run:
     value: float | None
     bound: float | None
     seconds: float
-    evaluations: int | None
+    evaluations: int
     trained_on: bool
     """Whether the entry's model was trained on this instance."""
     history: list[Progress] = field(default_factory=list, repr=False, compare=False)
@@ -52,8 +53,7 @@ class Terms:
         """Compile or load the code that a run needs. Returns whether all of it is compiled."""
         if entry.method is None:
             return getattr(_bound(problem, entry, 1, 0), "compiled", True)
-        method: Any = entry.followed
-        members = [member for member, _ in method.shares(Task(_fresh(problem)))]
+        members = [member for member, _ in entry.followed.shares(Task(_fresh(problem)))]
         results = [solve(_fresh(problem), member, evaluations=1, workers=1) for member in members]
         if any(result.stop == "interrupt" for result in results):
             raise KeyboardInterrupt
@@ -82,15 +82,13 @@ class Terms:
             names = ("status", "stop", "value", "bound", "seconds", "evaluations", "history")
             return {name: getattr(result, name) for name in names}
         found = _bound(problem, entry, self.width, seed)
-        value, bound = found.restricted, found.relaxed
-        status = "unknown" if value is None else "optimal" if value == bound else "feasible"
-        bounds = {"value": value, "bound": bound, "seconds": found.seconds}
-        return {"status": status, "stop": "finished", "evaluations": None, **bounds}
+        closed = found.restricted == found.relaxed
+        statuses = ("unknown", "infeasible") if found.restricted is None else ("feasible", "optimal")
+        figures = {"value": found.restricted, "bound": found.relaxed, "seconds": found.seconds}
+        return {"status": statuses[closed], "stop": "finished", "evaluations": found.nodes, **figures}
 
 
-def _bound(problem: Problem, entry: Entry, width: int, seed: int) -> Any:
-    from hillwise.api.bound import bound
-
+def _bound(problem: Problem, entry: Entry, width: int, seed: int) -> Bounds:
     return bound(_fresh(problem), width, order=entry.order, model=entry.model, seed=seed)
 
 

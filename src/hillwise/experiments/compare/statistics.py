@@ -21,7 +21,7 @@ class Difference:
     ties: int
     losses: int
     one_sided: int
-    """The pairs of runs in which only one of the two has a result."""
+    """The pairs of runs that were won or lost with no two numbers to compare."""
     test: str
     """`t`, or `sign` where the differences leave out some pairs or have no spread."""
     p: float
@@ -69,22 +69,22 @@ def scales_differ(results: np.ndarray) -> bool:
     return one_sign and bool(np.nanmax(sizes) > 2 * np.nanmin(sizes))
 
 
-def difference(own: np.ndarray, other: np.ndarray, done: np.ndarray, sign: float, relative: bool) -> Difference:
-    """Compare the runs that `done` marks. `sign` is 1 if higher is better, else -1.
+def difference(own: np.ndarray, other: np.ndarray, edge: np.ndarray, sign: float, relative: bool) -> Difference:
+    """Compare two entries' results. `sign` is 1 if higher is better, else -1.
 
-    A unit is won by the entry with a result in more of its runs, and between equals by the better mean.
+    `edge` is 1 or -1 for a pair of runs that is won or lost with no two numbers to compare, NaN for one that was not
+    run, and otherwise 0. A unit goes to the entry with the edge in more of its runs, or else with the better mean.
     """
     from scipy import stats
 
     if len(own) == 1:
-        own, other, done = own.T, other.T, done.T
-    has, other_has = ~np.isnan(own), ~np.isnan(other)
-    both = has & other_has
+        own, other, edge = own.T, other.T, edge.T
+    both = ~np.isnan(own - other)
     by_unit = apart(row_means(np.where(both, own, np.nan)), row_means(np.where(both, other, np.nan)), relative)
-    surplus = has.sum(axis=1) - other_has.sum(axis=1)
-    outcomes = np.sign(np.where(surplus, surplus, sign * np.nan_to_num(by_unit)))[done.any(axis=1)]
+    surplus = row_means(edge)
+    outcomes = np.sign(np.where(surplus, surplus, sign * np.nan_to_num(by_unit)))
     wins, ties, losses = (int((outcomes == outcome).sum()) for outcome in (1, 0, -1))
-    known, one_sided = by_unit[~np.isnan(by_unit)], int((has != other_has).sum())
+    known, one_sided = by_unit[~np.isnan(by_unit)], int(np.nansum(np.abs(edge)))
     centre, interval = float(known.mean()) if known.size else None, None
     test, lead = "sign", int(np.sign(wins - losses))
     p = min(1.0, 2 * float(stats.binom.cdf(min(wins, losses), wins + losses, 0.5)))

@@ -86,6 +86,8 @@ def notes(analysis: Analysis) -> list[str]:
             f"Runs with no {lacking}: {', '.join(missing)}. They are left out of means and differences, "
             "and lose to any run that has one."
         )
+    if (analysis.standing > 1).any():
+        found.append("A proof of infeasibility beats any bound, and is left out of means and differences.")
     for row in analysis.rows.values():
         if row.trained_on:
             more = f" and {len(row.trained_on) - MOST_NAMED} more" * (len(row.trained_on) > MOST_NAMED)

@@ -16,7 +16,7 @@ RELATIONS = {
 def verdict(analysis: Analysis) -> str:
     if not analysis.runs:
         return "No verdict: the comparison stopped before every entry had a run to pair."
-    if all(row.mean is None for row in analysis.rows.values()):
+    if not (analysis.standing > 0).any():
         return f"No verdict: no run has a result in the measure {analysis.measure}."
     if analysis.measure == "seconds" and not any(run.finished for run in analysis.runs):
         return "No verdict: no run reached a proof or the target."
@@ -70,7 +70,7 @@ def _sentence(analysis: Analysis, contrast: Contrast, opponent: str | None = Non
     facts = [] if contrast.mean is None else [f"{analysis.measure} {amount(contrast, analysis.relative)}"]
     facts.append(f"won {contrast.wins} and lost {contrast.losses} of {counted(contrast.units, analysis.unit)}")
     if contrast.one_sided:
-        facts.append(f"only one of them has a result in {counted(contrast.one_sided, 'pair')} of runs")
+        facts.append(f"{counted(contrast.one_sided, 'pair')} of runs without two results to subtract")
     p = "p < 0.001" if contrast.adjusted_p < 0.001 else f"p = {contrast.adjusted_p:.3f}"
     facts.append(p + " by the sign test" * (contrast.test == "sign"))
     if contrast.p < LEVEL <= contrast.adjusted_p:

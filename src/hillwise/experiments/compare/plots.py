@@ -89,18 +89,19 @@ def plot_anytime(analysis: Analysis, axis: "Axes") -> None:
     linear = 10 ** np.floor(np.log10(np.clip(smallest, 1e-3, 1)))
     axis.set_yscale("symlog", linthresh=linear, linscale=0.5)
     axis.yaxis.set_major_formatter("{x:g}")
-    label = f"mean gap to the best {_named(measure)} (%; 100 with none)"
-    axis.set(title="Anytime curves", xscale="log", xlabel=clock, ylabel=label)
+    label = f"mean gap to the best {_named(measure)} (%)"
+    axis.set(title="Anytime curves (no result yet counts as 100%)", xscale="log", xlabel=clock, ylabel=label)
     _plain_ticks(axis)
     axis.set_ylim(-0.1 * linear, 1.5 * max(linear, *(gap.max() for _, gap in curves)))
 
 
 def _plain_ticks(axis: "Axes") -> None:
     """On a logarithmic x axis, whose own labels collide when it spans about one power of ten."""
-    from matplotlib.ticker import LogLocator
+    from matplotlib.ticker import AutoLocator, LogLocator
 
     low, high = axis.get_xlim()
-    axis.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 500 * low else (1,)))
+    by_powers = LogLocator(subs=(1, 2, 5) if high < 500 * low else (1,))
+    axis.xaxis.set_major_locator(by_powers if high > 5 * low else AutoLocator())
     axis.xaxis.set_major_formatter("{x:g}")
     axis.xaxis.set_minor_formatter("")
 

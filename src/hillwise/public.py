@@ -1,23 +1,34 @@
 """The names that `import hillwise as hw` offers."""
 
+from hillwise.api.bound import Bounds, bound
 from hillwise.api.check import CheckError, check
 from hillwise.api.generate import generate
 from hillwise.api.instances import read
 from hillwise.api.solve import maximize, minimize, solve
+from hillwise.api.train import train
 from hillwise.api.verify import verify
 from hillwise.core.bridge import native
 from hillwise.core.errors import InputError, VerificationError
 from hillwise.core.result import Assessment, Progress, Result
 from hillwise.core.spaces import Binary, Integers, Permutation
+from hillwise.experiments.compare import Comparison, compare
+from hillwise.experiments.reproduce import reproduce
+from hillwise.learning.model import Model, load
 from hillwise.methods.auto import Auto
 from hillwise.methods.baselines.greedy import Greedy
 from hillwise.methods.baselines.random import RandomSearch
+from hillwise.methods.diagram.method import Diagram
+from hillwise.methods.evolution.es import EvolutionStrategies
 from hillwise.methods.local.anneal import Anneal
 from hillwise.methods.local.climb import Climb
 from hillwise.methods.local.tabu import Tabu
 from hillwise.methods.local.temper import Temper
 from hillwise.methods.tree.beam import Beam
 from hillwise.methods.tree.exact import Exact
+from hillwise.problems.binpack import BinPacking
+from hillwise.problems.hp import HP, HP3D
+from hillwise.problems.knapsack import Knapsack
 from hillwise.problems.maxcut import MaxCut
 from hillwise.problems.trap import Trap
+from hillwise.problems.tsp import TSP
 from hillwise.problems.vertex_sets import Clique, IndependentSet

@@ -7,7 +7,10 @@ import itertools
 from typing import Any
 
 from hillwise.api.instances import family_options, problem_options
+from hillwise.api.options import option_names
+from hillwise.core.protocol import offers
 from hillwise.methods import METHODS
+from hillwise.methods.catalogue import TRAINERS
 from hillwise.problems import PROBLEMS, built_in
 
 
@@ -22,10 +25,15 @@ def listing() -> dict[str, Any]:
             "options": list(problem_options(kind)),
             "families": list(kind.families),
             "family_options": list(family_options(kind)),
-            "methods": list(METHODS),
+            "methods": [m.name for m in METHODS.values() if all(offers(kind, hook) for hook in m.needs)],
         }
-    methods = {name: {"summary": _summary(kind), "options": method_options(kind)} for name, kind in METHODS.items()}
-    return {"problems": problems, "methods": methods}
+    methods = {name: _entry(method) | {"needs": list(method.needs)} for name, method in METHODS.items()}
+    trainers = {name: _entry(trainer) | {"learns": list(trainer.learns)} for name, trainer in TRAINERS.items()}
+    return {"problems": problems, "methods": methods, "trainers": trainers}
+
+
+def _entry(kind: type) -> dict[str, Any]:
+    return {"summary": _summary(kind), "options": method_options(kind)}
 
 
 def _summary(kind: type) -> str:
@@ -41,4 +49,5 @@ def method_options(kind: Any) -> dict[str, dict[str, Any]]:
         for field, text in itertools.pairwise(definition.body)
         if isinstance(field, ast.AnnAssign) and isinstance(text, ast.Expr)
     }
-    return {field.name: {"default": field.default, "help": texts[field.name]} for field in dataclasses.fields(kind)}
+    fields = [field for field in dataclasses.fields(kind) if field.name in option_names(kind)]
+    return {field.name: {"default": field.default, "help": texts[field.name]} for field in fields}

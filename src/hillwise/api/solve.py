@@ -112,7 +112,7 @@ def _answer(task: Task, driver: Driver) -> dict[str, Any]:
     x = best.x if best else task.initial(np.random.default_rng(driver.seed))
     verdict = task.judge(x)
     if best:
-        _require_agreement(task, best, verdict)
+        require_agreement(task, best, verdict)
     if (
         verdict.feasible
         and task.sign * verdict.value > driver.bound
@@ -137,7 +137,7 @@ def _answer(task: Task, driver: Driver) -> dict[str, Any]:
 ADVICE = "hw.check or `hillwise check` on a small instance finds the hook at fault"
 
 
-def _require_agreement(task: Task, best: Candidate, verdict: Verdict) -> None:
+def require_agreement(task: Task, best: Candidate, verdict: Verdict) -> None:
     if not best.violation and not verdict.feasible:
         raise VerificationError(
             f"the search took a solution for feasible, but {task.broken(best.x, verdict)[0]}; {ADVICE}"

@@ -34,6 +34,8 @@ class Budget:
     seconds: float = math.inf
     evaluations: int | None = None
     began: float = field(default_factory=time.perf_counter)
+    clock: dict[str, float] = field(default_factory=lambda: vars(compile_clock))
+    """That of the thread that made the budget, for other threads to read too."""
     compiled_before: float = field(default_factory=lambda: compile_clock.seconds)
 
     @classmethod
@@ -47,7 +49,7 @@ class Budget:
         return cls(seconds, evaluations)
 
     def compile_seconds(self) -> float:
-        return compile_clock.seconds - self.compiled_before
+        return self.clock.get("seconds", 0.0) - self.compiled_before
 
     def elapsed(self) -> float:
         return time.perf_counter() - self.began - self.compile_seconds()

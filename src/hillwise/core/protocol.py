@@ -131,6 +131,38 @@ class Steps(Protocol):
         """
 
 
+class Diagrams(Protocol):
+    """Decision diagrams over the steps. `merge` is all that they need."""
+
+    feature_names: tuple[str, ...]
+    """Goes with `features`."""
+
+    def merge(self, state: State, other: State) -> None:
+        """Change `state` so that it can earn whatever either of the two could."""
+
+    def merge_reward(self, state: State, merged: State) -> float:
+        """Optional. A reward for going over to the merged state, where that alone could earn less than `state`."""
+
+    def is_open(self, state: State, variable: int) -> bool:
+        """Optional. Whether the variable is still to be decided; with it, diagrams decide variables in any order.
+
+        A step closes its variable, and a variable that closes without a step has action 0. The state alone must then
+        tell what can still be earned: diagrams pass 0 for `depth`.
+        """
+
+    def open_set(self, state: State) -> np.ndarray:
+        """Optional, for speed. The open variables as 64-bit words, with variable v at bit `v % 64` of word `v // 64`."""
+
+    def links(self) -> tuple[np.ndarray, ...]:
+        """Optional, Python. The pairs of variables that bear on each other: two arrays, and perhaps their weights."""
+
+    def features(self, state: State, variable: int, out: np.ndarray) -> None:
+        """Optional. Write figures of about size 1 on a variable, for a learned ordering to use beside its own."""
+
+    def positions(self) -> np.ndarray:
+        """Optional, Python. Each variable's position in `x`, where the steps number them in another way."""
+
+
 class Presentation(Protocol):
     """How people meet the problem. All optional, all Python."""
 
@@ -165,7 +197,7 @@ def offers(problem: Problem, hook: str) -> bool:
 
 def signature(hook: str) -> str:
     """The first line of the hook's definition."""
-    function = next(getattr(view, hook) for view in (Objective, Moves, Steps, Presentation) if hasattr(view, hook))
+    function = next(getattr(view, hook) for view in (Objective, Moves, Steps, Diagrams, Presentation) if hasattr(view, hook))
     first = "cls" if inspect.ismethod(function) else "self"
     names = [re.sub(":.*", "", str(parameter)) for parameter in inspect.signature(function).parameters.values()]
     return f"def {hook}({', '.join(dict.fromkeys([first, *names]))})"

@@ -38,7 +38,7 @@ class Assessment:
         return not self.broken
 
     def to_dict(self) -> dict[str, Any]:
-        return _plain(vars(self))
+        return plain_data(vars(self))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -74,7 +74,7 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON data."""
         data = {name: value for name, value in vars(self).items() if name not in ("x", "history")}
-        return _plain(data | {"nearest": self.nearest and self.nearest.to_dict()})
+        return plain_data(data | {"nearest": self.nearest and self.nearest.to_dict()})
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the JSON file that `verify` and `start` read."""
@@ -97,11 +97,11 @@ def number(value: float) -> str:
     return str(int(value)) if float(value).is_integer() and abs(value) < 1e16 else f"{value:.12g}"
 
 
-def _plain(value: Any) -> Any:
+def plain_data(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
-        return _plain(value.tolist())
+        return plain_data(value.tolist())
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: plain_data(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [item if type(item) in (int, str) else _plain(item) for item in value]
+        return [item if type(item) in (int, str) else plain_data(item) for item in value]
     return None if isinstance(value, float) and not np.isfinite(value) else value

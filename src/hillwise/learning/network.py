@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hillwise.core.bridge import Kernel
+from hillwise.core.bridge.primitives import copy
 
 
 @dataclass
@@ -22,6 +23,10 @@ class Network(Kernel):
     def of(cls, weights: np.ndarray, candidates: int) -> "Network":
         features = np.zeros((weights.shape[1] - 2, candidates), np.float32)
         return cls(weights.astype(np.float32), features, *np.zeros((2, candidates), np.float32))
+
+    def load(self, weights: np.ndarray) -> None:
+        for unit in range(len(self.weights)):
+            copy(self.weights[unit], weights[unit])
 
     def score(self, count: int) -> None:
         """Fill `scores` for the first `count` candidates."""

@@ -73,6 +73,15 @@ class Conflicts:
         spare = (np.zeros(n, np.int32), self.weights.copy(), np.zeros(0, np.int64), np.zeros(0))
         return Candidates(words, words.copy(), words.copy(), words.copy(), *spare)
 
+    def pairs(self) -> tuple[np.ndarray, ...]:
+        """Python only. Each conflicting pair once; none for a large clique problem, which has too many."""
+        if len(self.matrix):
+            members = np.unpackbits(self.matrix.astype("<i8").view(np.uint8), axis=1, bitorder="little")
+            return np.nonzero(np.triu(members))
+        tails = np.repeat(np.arange(len(self.vertices)), np.diff(self.starts))
+        once = (tails < self.neighbours) & self.edges_conflict
+        return tails[once], self.neighbours[once]
+
     def narrow(self, state: Candidates, words: np.ndarray, first: int, vertex: int, flip: int) -> None:
         """Keep in `words[first:]` the vertices that conflict with this one or, if `flip` is -1, those that do not."""
         if len(self.matrix):

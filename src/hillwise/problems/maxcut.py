@@ -1,5 +1,6 @@
 """Maximum cut."""
 
+import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -101,3 +102,40 @@ class MaxCut(GraphProblem):
 
     def bound(self, state: Partial, depth: int) -> float:
         return state.totals[NORM] + state.totals[OPEN_WEIGHT] + state.totals[UNPAID]
+
+    def estimate(self, state: Partial, depth: int) -> float:
+        return state.totals[NORM]
+
+    # Diagrams
+
+    feature_names = ("pull", "strong pull")
+
+    def is_open(self, state: Partial, variable: int) -> bool:
+        return holds(state.open, variable)
+
+    def open_set(self, state: Partial) -> np.ndarray:
+        return state.open
+
+    def merge(self, state: Partial, other: Partial) -> None:
+        """Each pull becomes the one nearer to 0, or 0 if they disagree."""
+        pull, norm = state.pull, 0
+        for vertex in range(len(pull)):
+            mine, theirs = pull[vertex], other.pull[vertex]
+            pull[vertex] = max(min(mine, theirs), 0) + min(max(mine, theirs), 0)
+            norm += abs(pull[vertex])
+        state.totals[NORM] = norm
+
+    def merge_reward(self, state: Partial, merged: Partial) -> float:
+        return state.totals[NORM] - merged.totals[NORM]
+
+    def links(self) -> tuple[np.ndarray, ...]:
+        once = self.tails < self.neighbours
+        return self.tails[once], self.neighbours[once], self.weights[once]
+
+    @cached_property
+    def typical_weight(self) -> float:
+        return float(np.abs(self.weights).mean()) if self.weights.any() else 1.0
+
+    def features(self, state: Partial, variable: int, out: np.ndarray) -> None:
+        pull = abs(state.pull[variable]) / self.typical_weight
+        out[0], out[1] = math.sqrt(pull), pull * pull / (4 + pull * pull)

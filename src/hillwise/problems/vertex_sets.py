@@ -142,6 +142,34 @@ class VertexSet(GraphProblem):
     def branch(self, state: Candidates, need: float, variables: np.ndarray, bounds: np.ndarray) -> int:
         return self.conflicts.branch(state, need, variables, bounds)
 
+    # Diagrams
+
+    feature_names = ("weight",)
+
+    def is_open(self, state: Candidates, variable: int) -> bool:
+        return holds(state.open, variable)
+
+    def open_set(self, state: Candidates) -> np.ndarray:
+        return state.open
+
+    def merge(self, state: Candidates, other: Candidates) -> None:
+        for word in range(len(state.open)):
+            state.open[word] |= other.open[word]
+
+    def links(self) -> tuple[np.ndarray, ...]:
+        return self.conflicts.pairs()
+
+    def positions(self) -> np.ndarray:
+        return self.conflicts.vertices
+
+    @cached_property
+    def log_weights(self) -> np.ndarray:
+        weights = self.conflicts.weights
+        return np.log(weights / weights.mean()) if len(weights) else np.zeros(0)
+
+    def features(self, state: Candidates, variable: int, out: np.ndarray) -> None:
+        out[0] = self.log_weights[variable]
+
 
 class IndependentSet(VertexSet):
     """Choose vertices of the most weight, with no edge between any two."""

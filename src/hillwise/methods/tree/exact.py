@@ -8,11 +8,11 @@ import numpy as np
 from hillwise.core.budget import require_switch
 from hillwise.core.search import Method, Search
 from hillwise.core.states import Rows
-from hillwise.core.task import Candidate, Task
+from hillwise.core.task import Task
 from hillwise.methods.baselines.scan import Scanning
 from hillwise.methods.tree.depth_first import DepthFirst
 from hillwise.methods.tree.memo import Memo
-from hillwise.methods.tree.steps import MEMORY, TreeSearch
+from hillwise.methods.tree.steps import MEMORY, TreeSearch, lengthened
 
 LEVELS = ("values", "bases", "path")
 ENTRIES = ("variables", "actions", "ceilings", "priorities")
@@ -59,16 +59,10 @@ class _Proof(TreeSearch):
             priorities=np.zeros(0),
             started=worker > 0,
         )
-        self.first: Candidate | None = None
-        if worker == 0 and task.offers("initial"):
-            self.first = task.candidate(task.initial(rng))
-            self.evaluations = tree.evaluations = 1
+        if worker == 0:
+            self.begin_with_initial(rng)
         self.finished = "finished" if worker else ""
         self.run = task.bind(self.engine)
-
-    def hear(self, incumbent: float, goal: float) -> None:
-        super().hear(incumbent, goal)
-        self.prune_at(incumbent)
 
     def advance(self, limit: int) -> None:
         engine, tree = self.engine, self.tree
@@ -88,9 +82,9 @@ class _Proof(TreeSearch):
         entries = len(engine.actions) if entries <= len(engine.actions) else 2 * entries + 64
         if levels * (engine.rows.words[0].nbytes + 32) + 32 * entries > MEMORY:
             return False
-        engine.rows.words = _lengthened(engine.rows.words, levels)
+        engine.rows.words = lengthened(engine.rows.words, levels)
         for name in LEVELS + ENTRIES:
-            setattr(engine, name, _lengthened(getattr(engine, name), levels if name in LEVELS else entries))
+            setattr(engine, name, lengthened(getattr(engine, name), levels if name in LEVELS else entries))
         return True
 
     def take_work(self, other: "_Proof") -> None:
@@ -110,15 +104,3 @@ class _Proof(TreeSearch):
         return (
             float(self.engine.ceilings[: self.engine.top].max(initial=-math.inf)) if self.engine.started else math.inf
         )
-
-    def best(self, beating: Candidate | None) -> Candidate | None:
-        found = super().best(beating)
-        return found if found and found.beats(self.first) else self.first
-
-
-def _lengthened(array: np.ndarray, length: int) -> np.ndarray:
-    if length == len(array):
-        return array
-    longer = np.zeros((length, *array.shape[1:]), array.dtype)
-    longer[: len(array)] = array
-    return longer

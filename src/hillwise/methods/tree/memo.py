@@ -41,13 +41,16 @@ class Memo(Kernel):
     def crowded(self) -> bool:
         return self.lookups - self.hits > len(self.values) and 2 * len(self.values) <= self.most_slots
 
-    def seen(self, rows: Rows, row: int, depth: int, value: float) -> bool:
-        """Whether the state was met at this depth with as good a value. If not, it is noted."""
+    def seen(self, rows: Rows, row: int, depth: int, value: float, hopeless: float) -> bool:
+        """Whether the state was met at this depth with as good a value.
+
+        If not, it is noted, with the value up to which it is `hopeless` where that is higher than its own.
+        """
         self.lookups += 1
         slot = scramble(rows.hash(row), depth) & (len(self.values) - 1)
         if self.depths[slot] == depth and self.values[slot] >= value and rows.equals(row, self.words, slot):
             self.hits += 1
             return True
         copy_row(self.words, slot, rows.words, row)
-        self.depths[slot], self.values[slot] = depth, value
+        self.depths[slot], self.values[slot] = depth, max(value, hopeless)
         return False

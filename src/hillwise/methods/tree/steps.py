@@ -88,21 +88,44 @@ class Tree(Kernel):
 class TreeSearch(Search):
     """The Python side that the searches over steps share."""
 
-    def __init__(self, task: Task) -> None:
-        self.task, self.tree = task, Tree.of(task)
+    def __init__(self, task: Task, tree: Tree | None = None) -> None:
+        self.task, self.tree = task, tree or Tree.of(task)
         self.root = require_state(self.tree.problem.root(), "root")
         self.evaluations = self.tree.evaluations = 0 if task.offers("step") else 1
+        self.first: Candidate | None = None
+
+    def begin_with_initial(self, rng: np.random.Generator) -> None:
+        """Take the problem's own first solution, if it has one, as the one to beat."""
+        if self.task.offers("initial"):
+            self.first = self.task.candidate(self.task.initial(rng))
+            self.evaluations = self.tree.evaluations = 1
 
     def hear(self, incumbent: float, goal: float) -> None:
         self.tree.goal = goal
+        self.prune_at(incumbent)
 
     def prune_at(self, incumbent: float) -> None:
         self.tree.floor = max(self.tree.floor, incumbent + slack(incumbent))
 
     def best(self, beating: Candidate | None) -> Candidate | None:
         tree = self.tree
-        if tree.best == -math.inf or not Candidate(tree.best_actions, tree.best).beats(beating):
-            return None
-        if offers(tree.problem, "decode"):
-            return Candidate(self.task.returned("decode", tree.problem.decode(tree.best_actions.copy())), tree.best)
-        return Candidate(self.task.returned("allowed", tree.best_actions), tree.best)
+        found = Candidate(tree.best_actions, tree.best)
+        if tree.best == -math.inf or not (found.beats(beating) and found.beats(self.first)):
+            return self.first
+        return Candidate(decoded(self.task, tree.problem, tree.best_actions), tree.best)
+
+
+def decoded(task: Task, problem: Problem, actions: np.ndarray) -> np.ndarray:
+    """The solution for an action per variable."""
+    if offers(problem, "decode"):
+        return task.returned("decode", problem.decode(actions.copy()))
+    return task.returned("allowed", actions)
+
+
+def lengthened(array: np.ndarray, length: int) -> np.ndarray:
+    """With zeros added along the first axis."""
+    if length == len(array):
+        return array
+    longer = np.zeros((length, *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    return longer

@@ -193,6 +193,9 @@ class Knapsack:
     def resource(self, state: np.ndarray) -> float:
         return state[0]
 
+    def merge(self, state: np.ndarray, other: np.ndarray) -> None:
+        state[0] = max(state[0], other[0])
+
     # Presentation
 
     def _labels(self) -> Sequence[Any]:

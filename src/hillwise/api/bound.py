@@ -1,0 +1,90 @@
+"""Bounds on the optimum from one restricted and one relaxed diagram."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hillwise.api.instances import instance_name, problem_name
+from hillwise.api.solve import ADVICE, require_agreement
+from hillwise.core.budget import Budget, require_number
+from hillwise.core.errors import InputError, VerificationError
+from hillwise.core.protocol import Problem
+from hillwise.core.result import number, plain_data
+from hillwise.core.task import Task
+from hillwise.learning.model import Model
+from hillwise.methods.diagram.bounds import Bounder
+from hillwise.methods.diagram.method import Diagram
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bounds:
+    problem: str
+    instance: str | None
+    width: int
+    restricted: float | None
+    """The value of `solution`, or None if the restricted diagram held none."""
+    relaxed: float | None
+    """No solution beats it. None if there is provably no solution."""
+    solution: Any = field(repr=False)
+    nodes: int
+    seconds: float
+    compile_seconds: float
+    compiled: bool
+
+    def to_dict(self) -> dict[str, Any]:
+        return plain_data(vars(self))
+
+    def __str__(self) -> str:
+        restricted = "no solution" if self.restricted is None else number(self.restricted)
+        relaxed = "infeasible (proved)" if self.relaxed is None else number(self.relaxed)
+        work = f"width {self.width}, {self.nodes:,} nodes, {self.seconds:.3g} s"
+        return f"{self.problem}{f' {self.instance}' if self.instance else ''}: restricted {restricted}, relaxed {relaxed} ({work})"
+
+
+def bound(
+    problem: Problem, width: int, order: str | None = None, model: Model | None = None, seed: int = 0, compiled: bool = True
+) -> Bounds:
+    """The optimum lies between `restricted` and `relaxed`. No layer of either diagram has more than `width` nodes.
+
+    A model guides the kind of diagram that it learned. `order` guides the rest: by default `product` for the relaxed
+    diagram and `min-degree` for the restricted one.
+
+        hw.bound(problem, 100, order="min-in-state").relaxed
+    """
+    budget, task = Budget(), Task(problem, compiled=compiled)
+    require_diagram_options(problem, width, order, model)
+    require_number("seed", seed, 0, whole=True)
+    bounder = Bounder(task, width, order, model, np.random.default_rng(seed), paths=True)
+    bounder.play(relaxed=False)
+    found, gain = bounder.solution(), float(bounder.play(relaxed=True)[0, 0])
+    relaxed, restricted = None if gain == -math.inf else task.sign * gain + 0.0, None
+    if found:
+        verdict = task.judge(found.x)
+        require_agreement(task, found, verdict)
+        restricted = verdict.value
+        if relaxed is not None and task.agrees(restricted, relaxed) and found.gain >= gain:
+            relaxed = restricted
+        elif found.gain > gain:
+            raise VerificationError(f"the relaxed diagram cuts off a solution of value {number(restricted)}; {ADVICE}")
+    return Bounds(
+        problem=problem_name(problem),
+        instance=instance_name(problem),
+        width=width,
+        restricted=restricted,
+        relaxed=int(relaxed) if isinstance(restricted, int) and isinstance(relaxed, float) and relaxed.is_integer() else relaxed,
+        solution=found and task.label(found.x),
+        nodes=bounder.nodes,
+        seconds=budget.elapsed(),
+        compile_seconds=budget.compile_seconds(),
+        compiled=task.compiled,
+    )
+
+
+def require_diagram_options(problem: Problem, width: int, order: str | None, model: Model | None) -> None:
+    Diagram(width=width, order=order)
+    if model is not None:
+        if not isinstance(model, Model) or not Diagram.follows(model):
+            raise InputError(f"a diagram needs a model that learned relaxed or restricted, got {model!r}")
+        model.require_problem(problem_name(problem))

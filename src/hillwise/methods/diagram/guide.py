@@ -1,0 +1,79 @@
+"""The two choices in a diagram, by a hand rule or a learned scorer: the next variable, and which nodes to keep."""
+
+import math
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from hillwise.core.bridge import Kernel
+from hillwise.learning.network import Network
+from hillwise.methods.diagram.compiler import Compiler
+from hillwise.methods.diagram.survey import LEAD, SHARE, Survey, centre
+
+FIXED, MIN_IN_STATE, PRODUCT, MIN_DEGREE, LEARNED = range(5)
+
+
+@dataclass
+class Guide(Kernel):
+    survey: Survey
+    orderer: Network
+    ranker: Network
+    own_features: Final[bool]
+    rules: np.ndarray
+    """For restricted and for relaxed diagrams."""
+    sequence: np.ndarray
+    """The order of the rule `FIXED`."""
+    position: int = 0
+
+    def begin(self) -> None:
+        self.position = 0
+        self.survey.forget()
+
+    def choose(self, diagram: Compiler) -> int:
+        """The variable of the next layer, or -1 if no node has a choice left."""
+        if not diagram.any_order:
+            return diagram.depth if diagram.anyone_decides(0) else -1
+        rule, survey = self.rules[int(diagram.relaxed)], self.survey
+        if rule == FIXED:
+            while self.position < len(self.sequence) and not diagram.anyone_decides(self.sequence[self.position]):
+                self.position += 1
+            return self.sequence[self.position] if self.position < len(self.sequence) else -1
+        survey.tally(diagram)
+        if rule == LEARNED and survey.count:
+            survey.describe_variables(diagram, self.orderer.features)
+            if self.own_features:
+                survey.describe_own(diagram, self.orderer.features)
+            self.orderer.score(survey.count)
+        choice, highest = -1, -math.inf
+        for at in range(survey.count):
+            score = self.orderer.scores[at] if rule == LEARNED else -self.cost(rule, survey.alive[at])
+            if choice < 0 or score > highest:
+                choice, highest = survey.alive[at], score
+        return choice
+
+    def cost(self, rule: int, variable: int) -> float:
+        survey = self.survey
+        if rule == MIN_IN_STATE:
+            return float(survey.signals[variable, SHARE])
+        if rule == PRODUCT:
+            return float(survey.signals[variable, SHARE]) * (survey.neighbour_sum(variable, SHARE) + 0.01)
+        return (survey.neighbour_sum(variable, LEAD) + 0.1) / (float(survey.signals[variable, LEAD]) + 0.01)
+
+    def rank(self, diagram: Compiler) -> None:
+        """By the longest path in plus the problem's estimate, and what the learned scorer adds to that."""
+        tree, features = diagram.tree, self.ranker.features
+        unit, top = diagram.unit(), -math.inf
+        for place in range(diagram.size):
+            estimate = tree.signed(tree.problem.estimate(diagram.state(place), diagram.depth)) if tree.estimates else 0.0
+            diagram.ranks[place], features[0, place] = diagram.values[diagram.layer[place]] + estimate, estimate / unit
+            top = max(top, diagram.ranks[place])
+        if self.rules[int(diagram.relaxed)] == LEARNED:
+            centre(features[0], diagram.size)
+            if diagram.any_order:
+                self.survey.describe_nodes(diagram, features)
+            for place in range(diagram.size):
+                features[4, place] = math.sqrt((top - diagram.ranks[place]) / unit)
+            self.ranker.score(diagram.size)
+            for place in range(diagram.size):
+                diagram.ranks[place] += unit * self.ranker.scores[place]

@@ -1,0 +1,108 @@
+"""Make a compiler and its guide for a task, from the names of orderings and from models."""
+
+import numpy as np
+
+from hillwise.core.errors import InputError, unknown_name
+from hillwise.core.protocol import require
+from hillwise.core.states import Rows, State, require_state, state_words
+from hillwise.core.task import Task
+from hillwise.learning.model import Arrays, Model
+from hillwise.learning.network import Network, starting_weights
+from hillwise.methods.diagram.compiler import Compiler
+from hillwise.methods.diagram.guide import FIXED, LEARNED, MIN_DEGREE, MIN_IN_STATE, PRODUCT, Guide
+from hillwise.methods.diagram.links import Links, degree_order, path_order
+from hillwise.methods.diagram.survey import NODE_FEATURES, VARIABLE_FEATURES, Survey
+from hillwise.methods.diagram.trace import NODE_BYTES, Trace
+from hillwise.methods.tree.steps import MEMORY, Tree
+
+KINDS = ("restricted", "relaxed")
+HOOKS = ("root", "step", "merge")
+RULES = {"min-in-state": MIN_IN_STATE, "product": PRODUCT, "min-degree": MIN_DEGREE}
+ORDERS = ("natural", "random", "degree", "mpd", *RULES)
+HIDDEN = {"order": 8, "rank": 4}
+WIDEST = 1_000_000  # the survey's sums hold no more
+
+
+def require_order(order: str | None) -> None:
+    if order is not None and order not in ORDERS:
+        raise unknown_name("ordering", str(order), ORDERS)
+
+
+def feature_names(task: Task) -> list[str]:
+    """Those of the variables, the problem's own last."""
+    if not task.offers("features"):
+        return list(VARIABLE_FEATURES)
+    if not isinstance(own := getattr(task.problem, "feature_names", None), tuple | list):
+        raise InputError("a problem with the hook `features` needs a tuple `feature_names`, with a name for each")
+    return [*VARIABLE_FEATURES, *map(str, own)]
+
+
+def untrained_weights(kind: str, features: list[str], rng: np.random.Generator) -> Arrays:
+    """A scorer that equals the best hand rule: `product` for relaxed diagrams and `min-degree` for restricted ones."""
+    rule = {"share": -1, "neighbour share": -1} if kind == "relaxed" else {"lead share": 1, "neighbour lead share": -1}
+    linear = [rule.get(name, 0) for name in VARIABLE_FEATURES] + [0] * (len(features) - len(VARIABLE_FEATURES))
+    order = starting_weights([float(weight) for weight in linear], HIDDEN["order"], rng)
+    return {"order": order, "rank": starting_weights([0.0] * len(NODE_FEATURES), HIDDEN["rank"], rng)}
+
+
+class Blueprint:
+    """A task's steps, ready to be compiled into diagrams."""
+
+    def __init__(self, task: Task) -> None:
+        require(task.problem, "a diagram merges states", *HOOKS)
+        self.task, self.tree = task, Tree.of(task)
+        self.root: State = require_state(task.problem.root(), "root")
+        self.n, self.fan = len(self.tree.sizes), int(self.tree.sizes.max(initial=1))
+
+    def widest(self, traced: bool) -> int:
+        """The width whose diagram fits in memory."""
+        node = 2 * (8 * state_words(self.root) + 100) + traced * (self.n + 1) * NODE_BYTES
+        return max(1, min(WIDEST, MEMORY // 2 // (node * self.fan)))
+
+    def compiler(self, width: int, *, paths: bool = False, arcs: bool = False, prunes: bool = False) -> Compiler:
+        room, task = width * self.fan + 1, self.task
+        return Compiler(
+            self.tree,
+            Rows.holding(self.root, 2 * room),
+            Trace.of((self.n + 1) * room, paths, arcs),
+            any_order=task.offers("is_open"),
+            charges=task.offers("merge_reward"),
+            prunes=prunes and self.tree.bounded,
+            width=width,
+            room=room,
+            layer=np.zeros(room, np.int64),
+            ranks=np.zeros(room),
+            values=np.zeros(2 * room),
+            ways=np.zeros(2 * room),
+            rests=np.zeros(2 * room),
+            slots=np.zeros(1 << (3 * room).bit_length(), np.int64),
+        )
+
+    def guide(self, compiler: Compiler, order: str | None, model: Model | None, rng: np.random.Generator) -> Guide:
+        """The model guides the kind of diagram that it learned, and the order, or the best hand rule, the other."""
+        task, names = self.task, feature_names(self.task)
+        if order not in (None, "natural"):
+            require(task.problem, f"the ordering {order} decides variables in any order", "is_open")
+        if order in ("degree", "mpd"):
+            require(task.problem, f"the ordering {order} follows the links between variables", "links")
+        links, weights = Links.of(task.problem, self.n), untrained_weights("relaxed", names, rng)
+        rules = np.array([MIN_DEGREE, PRODUCT] if order is None else [RULES.get(order, FIXED)] * 2)
+        if model:
+            model.require_features(names)
+            weights = {name: model.array(name, array.shape) for name, array in weights.items()}
+            rules[KINDS.index(model.learn)] = LEARNED
+        survey = Survey.of(links, self.n, task.offers("open_set"), len(names) - len(VARIABLE_FEATURES))
+        orderer, ranker = Network.of(weights["order"], self.n), Network.of(weights["rank"], compiler.room)
+        return Guide(survey, orderer, ranker, task.offers("features"), rules, self._sequence(order, links, rng))
+
+    def positions(self) -> np.ndarray:
+        """Each variable's place in the user's own numbering."""
+        return np.asarray(self.task.problem.positions()) if self.task.offers("positions") else np.arange(self.n)
+
+    def _sequence(self, order: str | None, links: Links, rng: np.random.Generator) -> np.ndarray:
+        if order == "random":
+            return rng.permutation(self.n)
+        if order == "degree":
+            return degree_order(links)
+        natural = np.argsort(self.positions())
+        return path_order(links, natural) if order == "mpd" else natural

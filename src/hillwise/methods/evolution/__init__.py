@@ -1,0 +1,1 @@
+"""Trainers that evolve the weights of a compiled scorer."""

@@ -157,7 +157,7 @@ def test_compiled_and_uncompiled_runs_agree(kind, method):
 
 
 @KINDS
-@pytest.mark.parametrize("method", ["random", "greedy", "anneal", "beam"])
+@pytest.mark.parametrize("method", ["random", "greedy", "auto"])
 def test_a_long_chain_folds_in_little_memory(kind, method):
     problem = kind.generate(np.random.default_rng(0), 1000)
     assert hw.solve(problem, method, evaluations=30_000, workers=1).value < 0

@@ -3,6 +3,8 @@
 from hillwise.problems.hp.growth import Growth
 from hillwise.problems.hp.pulls import Pulls
 
+LONGEST_TEMPERED = 200  # residues; a longer chain does not have time to settle at several temperatures
+
 
 class HP(Pulls, Growth):
     """Fold a chain on the square lattice so that the most H residues touch. Each contact has energy -1.
@@ -14,12 +16,14 @@ class HP(Pulls, Growth):
     dimensions = 2
 
     def temperatures(self) -> tuple[float, float]:
-        return 0.51, 0.42
+        return (0.51, 0.42) if self.n <= 70 else (0.47, 0.38)
 
     def effort(self) -> dict[str, float]:
         if self.n <= 30:
             return {"exact": 0.8, "temper": 0.2}
-        return {"temper": 0.8, "beam": 0.15, "exact": 0.05}
+        if self.n <= LONGEST_TEMPERED:
+            return {"temper": 0.8, "beam": 0.15, "exact": 0.05}
+        return {"anneal": 0.6, "beam": 0.4}
 
 
 class HP3D(Pulls, Growth):
@@ -29,9 +33,11 @@ class HP3D(Pulls, Growth):
     dimensions = 3
 
     def temperatures(self) -> tuple[float, float]:
-        return 0.46, 0.39
+        return 0.41, 0.35
 
     def effort(self) -> dict[str, float]:
         if self.n <= 20:
             return {"exact": 0.8, "temper": 0.2}
-        return {"temper": 0.7, "beam": 0.28, "exact": 0.02}
+        if self.n <= LONGEST_TEMPERED:
+            return {"temper": 0.83, "beam": 0.15, "exact": 0.02}
+        return {"anneal": 0.8, "beam": 0.2}

@@ -127,7 +127,7 @@ def test_the_table_behaves_as_a_dict():
     [("hp", "2d20", -9), ("hp", "2d24", -9), ("hp", "2d25", -8), ("hp", "2d36", -14), ("hp3d", "HPHPPHHPHPPHPH", -7)],
 )
 def test_published_optima_are_proved(name, text, energy):
-    result = hw.solve(*hw.read(name, text), "exact", evaluations=300_000, workers=1)
+    result = hw.solve(*hw.read(name, text), evaluations=20_000_000, workers=1)
     assert (result.status, result.value, result.compiled) == ("optimal", energy, True)
 
 

@@ -33,11 +33,11 @@ class HP3D(Pulls, Growth):
     dimensions = 3
 
     def temperatures(self) -> tuple[float, float]:
-        return 0.41, 0.35
+        return 0.42, 0.36
 
     def effort(self) -> dict[str, float]:
         if self.n <= 20:
             return {"exact": 0.8, "temper": 0.2}
         if self.n <= LONGEST_TEMPERED:
-            return {"temper": 0.83, "beam": 0.15, "exact": 0.02}
+            return {"temper": 0.89, "beam": 0.1, "exact": 0.01}
         return {"anneal": 0.8, "beam": 0.2}

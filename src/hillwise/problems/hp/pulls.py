@@ -15,7 +15,7 @@ SHOWN, LEAD, LAST, SIDE, FIRST, SECOND = range(6)
 SUMS, SHIFTS, SQUARES = 0, 3, 6
 TRIES = 64
 END_SHARE = 0.35  # of the draws of an end's move that `pick` keeps; seldom blocked, they would crowd out the others
-PULL = {2: 0.12, 3: 0.03}  # by dimensions: about what an H on the core's surface gains from a step towards the centre
+PULL = {2: 0.12, 3: 0.05}  # by dimensions: about what an H on the core's surface gains from a step towards the centre
 
 
 class Fold(NamedTuple):

@@ -10,11 +10,19 @@ from hillwise.methods.local.anneal import Anneal
 from hillwise.methods.local.climb import Climb
 from hillwise.methods.local.tabu import Tabu
 from hillwise.methods.local.temper import Temper
+from hillwise.methods.tabular.method import QLearning, Sarsa, SarsaLambda
+from hillwise.methods.tabular.options import TabularOptions
+from hillwise.methods.tabular.training import QTrainer, SarsaLambdaTrainer, SarsaTrainer
 from hillwise.methods.tree.beam import Beam
 from hillwise.methods.tree.exact import Exact
 
 _ALL: list[type[Method]] = [RandomSearch, Greedy, Climb, Anneal, Temper, Tabu, Beam, Exact, Diagram]
+_ALL += [QLearning, Sarsa, SarsaLambda]
 SEARCHES = {method.name: method for method in _ALL}
 
-_TRAINERS: list[type[Trainer]] = [EvolutionStrategies]
+_TRAINERS: list[type[Trainer]] = [EvolutionStrategies, QTrainer, SarsaTrainer, SarsaLambdaTrainer]
 TRAINERS = {trainer.name: trainer for trainer in _TRAINERS}
+
+# `listing.method_options` reads the texts of options from a class's own source, and these inherit all of theirs.
+for _kind in (QLearning, Sarsa, SarsaLambda, QTrainer, SarsaTrainer, SarsaLambdaTrainer):
+    _kind.__module__, _kind.__qualname__ = TabularOptions.__module__, TabularOptions.__qualname__

@@ -1,0 +1,1 @@
+"""Tabular reinforcement learning (Czibula, Czibula and Bocicor 2011)."""

@@ -7,7 +7,7 @@ from hillwise.api.solve import require_limits
 from hillwise.core.errors import unknown_name
 from hillwise.experiments.reproduce.section import Section, Setting
 
-PAPERS = ("cappart",)  # each is a module here, with a function `sections`
+PAPERS = ("cappart", "czibula")  # each is a module here, with a function `sections`
 
 
 def reproduce(

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 from hillwise.core.bridge import Kernel
 from hillwise.core.random import Random
@@ -15,6 +16,9 @@ class Environment(Kernel):
 
     It gives `reset`, `state`, `step` and `over`. They are compiled where Numba can, with indices unchecked.
     """
+
+    compiles: ClassVar[bool] = True
+    """False where it is known not to, which saves the attempt and its warning."""
 
     actions: int
     """Actions are numbered from 0."""

@@ -74,7 +74,5 @@ class _Learning(Search):
             "episodes": simulation.agent.episodes,
             "steps": simulation.steps,
             "states": len(simulation.agent.table),
-            "curve": {
-                name: [getattr(point, name) for point in curve] for name in ("episodes", "mean", "greedy", "value")
-            },
+            "curve": simulation.columns(),
         }

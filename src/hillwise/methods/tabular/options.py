@@ -20,12 +20,13 @@ from hillwise.methods.tabular.states import Contents, History, Recent, StateMode
 from hillwise.methods.tabular.steps import StepEnvironment
 
 DEFAULTS: dict[str, dict[str, Any]] = {
-    "steps": {"states": "history", "alpha": 1.0, "gamma": 1.0, "backward": True},
-    "moves": {"states": "contents", "alpha": 0.5, "gamma": 0.3, "backward": False, "initial": 0.0},
+    "steps": {"alpha": 1.0, "gamma": 1.0, "backward": True},
+    "moves": {"alpha": 0.5, "gamma": 0.7, "backward": False, "initial": 0.0},
     "paper": {"states": "history", "alpha": 0.01, "gamma": 0.9, "backward": False, "initial": 0.0},
 }
 DETOURS, MOST_EPSILON = 2.0, 0.4  # random actions in an episode of steps, and their greatest share
 MOVE_EPSILON = 0.1
+SARSA_ALPHA = 0.1  # its targets vary with exploration, where those of Q-learning on steps are exact
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,11 +38,11 @@ class TabularOptions:
     preset: str | None = None
     """`paper` is the model of Czibula, Czibula and Bocicor: no masks or hints, their rewards and their settings."""
     states: str | int | None = None
-    """`history` (the default for steps), `contents` (for moves), or the number of last actions that make a state."""
+    """What makes a state: `contents` (the default, unless they are large), `history`, or a number of last actions."""
     alpha: float | None = None
-    """The learning rate. Default: 1 for steps and 0.5 for moves."""
+    """The learning rate. Default: for steps 1 with q and 0.1 with SARSA; for moves 0.5."""
     gamma: float | None = None
-    """The discount. Default: 1 for steps and 0.3 for moves."""
+    """The discount. Default: 1 for steps and 0.7 for moves."""
     epsilon: float | None = None
     """The chance of a random action. Default: two in an episode of steps, and 0.1 for moves."""
     temperature: float | None = None
@@ -84,8 +85,10 @@ class TabularOptions:
 
     def setting(self, name: str) -> Any:
         """An option, or its default in this model."""
-        given = getattr(self, name)
-        return DEFAULTS[self.preset or self.learn or "steps"].get(name) if given is None else given
+        given, model = getattr(self, name), self.preset or self.learn or "steps"
+        if given is None and (name, model) == ("alpha", "steps") and self.name != "q":
+            return SARSA_ALPHA
+        return DEFAULTS[model].get(name) if given is None else given
 
     def meaning(self) -> list[str]:
         """What decides the meaning of a table's states and actions."""
@@ -108,8 +111,9 @@ class TabularOptions:
             environment = StepEnvironment.of(task, states=self._states(), reward=reward, masked=plain, guided=plain)
         return Simulation(self._agent(self._exploration(environment)), environment, seed=rng, compiled=task.bind)
 
-    def _states(self) -> StateModel:
-        states = self.setting("states")
+    def _states(self) -> StateModel | None:
+        if (states := self.setting("states")) is None:
+            return None
         if not isinstance(states, str):
             require_number("states", states, 0, 2**31, whole=True)
             return Recent(states)

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from hillwise.core.random import Random
 from hillwise.core.team import SLICE_SECONDS
 from hillwise.methods.tabular.agent import Agent
 from hillwise.methods.tabular.environment import NEVER, Environment
-
 
 BETWEEN = -1  # the number of steps taken while no episode is under way
 LEAST_GAP, GAP_SHARE = 8, 16  # between points of the curve lie 8 episodes, or a 16th of all so far
@@ -118,16 +117,13 @@ class Simulation:
         self.agent, self.environment = agent, environment
         rng = Random.drawn_from(np.random.default_rng(seed))
         self.loop = Loop(agent, environment, rng, np.zeros(environment.horizon + 1, np.int64))
-        compiled = getattr(environment, "compiles", True) and compiled
+        compiled = environment.compiles and compiled
         self.bound = compiled(self.loop) if callable(compiled) else bind(self.loop, compiled=compiled)
         self.curve: list[Point] = []
         self.tested: Episode | None = None
         """The last episode of the greedy policy."""
-        self.count_from(agent.episodes)
-
-    def count_from(self, episodes: int) -> None:
-        """Take this many episodes as played already."""
-        self.agent.episodes = self._marked = self._due = episodes
+        self.due = self._marked = agent.episodes
+        """The episode after which the greedy policy plays next."""
 
     @property
     def steps(self) -> int:
@@ -156,9 +152,9 @@ class Simulation:
         """Run until the agent has had this many episodes, and then return True; or until the loop pauses."""
         loop, agent = self.loop, self.agent
         while True:
-            if loop.t == BETWEEN and agent.episodes >= self._due:
+            if loop.t == BETWEEN and agent.episodes >= self.due:
                 self.environment.testing = True
-            testing, loop.pause = self.environment.testing, min(self._due, episodes)
+            testing, loop.pause = self.environment.testing, min(self.due, episodes)
             if not testing and agent.episodes >= episodes:
                 return True
             self._resume()
@@ -173,6 +169,10 @@ class Simulation:
         self._resume()
         return self._mark()
 
+    def columns(self) -> dict[str, list[Any]]:
+        """The curve as a list for each field of its points."""
+        return {name: [getattr(point, name) for point in self.curve] for name in Point._fields}
+
     def _resume(self) -> None:
         self.bound()
         while self.loop.t == BETWEEN and self.agent.table.crowded():
@@ -186,5 +186,5 @@ class Simulation:
         if episodes > self._marked or not self.curve:
             mean = loop.earned / (episodes - self._marked) if episodes > self._marked else None
             self.curve.append(Point(episodes, mean, loop.total, self.tested.value))
-        loop.earned, self._marked, self._due = 0.0, episodes, episodes + max(LEAST_GAP, episodes // GAP_SHARE)
+        loop.earned, self._marked, self.due = 0.0, episodes, episodes + max(LEAST_GAP, episodes // GAP_SHARE)
         return self.tested

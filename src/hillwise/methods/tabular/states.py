@@ -6,6 +6,8 @@ from typing import Any
 from hillwise.core.bridge.primitives import scramble
 from hillwise.core.budget import require_number
 
+SALT = 0x2545_F491_4F6C_DD1D  # where a hash begins; a small number would cancel against a small first word
+
 
 @dataclass
 class StateModel:
@@ -25,7 +27,7 @@ class History(StateModel):
 
     def number(self, environment: Any) -> int:
         depth = environment.depth
-        return scramble(environment.key, environment.taken[depth - 1]) if depth else 1
+        return scramble(environment.key, environment.taken[depth - 1]) if depth else SALT
 
 
 class Contents(StateModel):
@@ -47,7 +49,7 @@ class Recent(StateModel):
         require_number("span", self.span, 0, 2**31, whole=True)
 
     def number(self, environment: Any) -> int:
-        code = scramble(1, environment.depth)
+        code = scramble(SALT, environment.depth)
         for at in range(max(0, environment.depth - self.span), environment.depth):
             code = scramble(code, environment.taken[at])
         return code

@@ -14,11 +14,12 @@ from hillwise.core.task import Candidate, Task
 from hillwise.methods.tabular.environment import NEVER
 from hillwise.methods.tabular.problem import ProblemEnvironment, as_task
 from hillwise.methods.tabular.rewards import DenseReward, Reward
-from hillwise.methods.tabular.states import History, StateModel
+from hillwise.methods.tabular.states import Contents, History, StateModel
 from hillwise.methods.tree.steps import Tree, decoded
 
 ROOT, CURRENT = 0, 1
 LARGEST_HINT = 1e100
+MOST_HASHED = 64  # words of a state, beyond which hashing it would cost more than the step
 
 
 @dataclass(kw_only=True)
@@ -43,7 +44,7 @@ class StepEnvironment(ProblemEnvironment):
         masked: bool = True,
         guided: bool = True,
     ) -> Self:
-        """By default a state is its `History`, and rewards are dense.
+        """By default a state is its `Contents`, or its `History` if those are large, and rewards are dense.
 
         Unless it is `masked`, the agent may take any action, and an episode goes on to its full length after one that
         breaks a rule. The problem's hook `valid(state, variable, action)` tells which do, or else `allowed`.
@@ -57,7 +58,7 @@ class StepEnvironment(ProblemEnvironment):
             actions=actions,
             horizon=horizon,
             task=task,
-            states=states or History(),
+            states=states or (Contents() if rows.words.shape[1] <= MOST_HASHED else History()),
             reward=reward or DenseReward(),
             guided=guided,
             taken=np.zeros(horizon, np.int64),

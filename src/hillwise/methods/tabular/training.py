@@ -13,6 +13,7 @@ from hillwise.core.result import number
 from hillwise.core.task import Task
 from hillwise.learning.model import Arrays, fingerprint
 from hillwise.learning.trainer import Course, Trainer, Training
+from hillwise.methods.tabular.environment import NEVER
 from hillwise.methods.tabular.options import TabularOptions
 
 ROUND, UNCOMPILED_ROUND = 50_000, 500  # steps, times the actions where each costs an evaluation
@@ -80,6 +81,7 @@ class _Tabulating(Training):
         most = (ROUND if self.task.compiled else UNCOMPILED_ROUND) // max(1, work)
         episodes, before = simulation.agent.episodes, environment.meter.evaluations
         simulation.loop.rng.seed = Random.drawn_from(np.random.default_rng([self.seed, episodes])).seed
+        simulation.due = NEVER  # validation takes the place of the curve
         simulation.run(max(1, min(most, episodes // 4)))
         self.evaluations += environment.meter.evaluations - before
 
@@ -104,4 +106,4 @@ class _Tabulating(Training):
         simulation = self.simulation = resumed(self.options, self.task, np.random.default_rng(self.seed), checkpoint)
         self.facts = {name: checkpoint[name] for name in self.facts}
         episodes, simulation.environment.scale = checkpoint["progress"].tolist()
-        simulation.count_from(int(episodes))
+        simulation.agent.episodes = int(episodes)

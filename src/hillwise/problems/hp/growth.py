@@ -76,6 +76,10 @@ class Growth(Chain):
             return not 0 < pocket(self.lattice, grid, self.stride, cell, action) < left
         return True
 
+    def valid(self, state: Stem, variable: int, action: int) -> bool:
+        """Whether the cell is free. Unlike `allowed`, this keeps every rotation and mirror image."""
+        return self.lattice.get(state.scratch_grid, self.tip(state) + self.offsets[action]) == EMPTY
+
     def priority(self, state: Stem, variable: int, action: int) -> float:
         """An H seeks other H residues and a P leaves them room. Among equals, head for the centre of the core."""
         touching = self.around(state.scratch_grid, self.tip(state) + self.offsets[action]) >> 3

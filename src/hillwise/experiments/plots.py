@@ -1,0 +1,77 @@
+"""The plot of one run."""
+
+import io
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hillwise.core.errors import unknown_name
+from hillwise.core.files import write_whole
+from hillwise.core.result import Result
+from hillwise.methods.tabular.simulation import Simulation
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SIZE = (8, 4.5)
+
+
+def plot(result: Result | Simulation, axis: "Axes | None" = None) -> "Axes":
+    """Draw the learning curve of a result or simulation where it has one, and else the best value against time."""
+    if axis is None:
+        from matplotlib import pyplot
+
+        axis = pyplot.subplots(figsize=SIZE, layout="constrained")[1]
+    if isinstance(result, Simulation):
+        _learning(result.columns(), axis)
+        title = result.agent.rule
+    else:
+        if (curve := result.details.get("curve")) and len(curve["episodes"]) > 1:
+            _learning(curve, axis)
+        else:
+            _progress(result, axis)
+        title = f"{result.method} on {result.problem} {result.instance or ''}".strip()
+    axis.set_title(title if len(title) <= 70 else f"{title[:67]}...", parse_math=False)
+    axis.grid(alpha=0.3)
+    if axis.get_lines():
+        axis.legend()
+    return axis
+
+
+def save_plot(result: Result | Simulation, path: str | PathLike[str]) -> None:
+    """Write the plot in the format that the file's extension names, or as PNG if it has none."""
+    from matplotlib.figure import Figure
+
+    figure, content = Figure(figsize=SIZE, layout="constrained"), io.BytesIO()
+    kind, kinds = Path(path).suffix[1:].lower() or "png", figure.canvas.get_supported_filetypes()
+    if kind not in kinds:
+        raise unknown_name("format of a plot", kind, kinds)
+    plot(result, figure.subplots())
+    figure.savefig(content, format=kind, dpi=130)
+    write_whole(Path(path), content.getvalue())
+
+
+def _learning(curve: dict[str, list[Any]], axis: "Axes") -> None:
+    episodes = curve["episodes"]
+    axis.plot(episodes, np.array(curve["mean"], float), label="while exploring (mean)")
+    axis.plot(episodes, np.array(curve["greedy"], float), drawstyle="steps-post", label="greedy policy")
+    if max(episodes, default=0) > 1000:
+        axis.set_xscale("symlog", linthresh=10)
+    axis.set(xlabel="episodes", ylabel="rewards in an episode")
+    axis.set_xlim(left=0)
+
+
+def _progress(result: Result, axis: "Axes") -> None:
+    if result.value is None:
+        axis.text(0.5, 0.5, "no feasible solution", ha="center", transform=axis.transAxes)
+    else:
+        seconds = [*(step.seconds for step in result.history), result.seconds]
+        values = np.array([*(step.value for step in result.history), result.value], float)
+        axis.plot(seconds, values, drawstyle="steps-post", marker=".", label="best value")
+        if seconds[-1] > 100 * seconds[0] > 0:
+            axis.set_xscale("log")
+    if result.bound is not None:
+        axis.axhline(result.bound, color="grey", linestyle="--", label="final bound")
+    axis.set(xlabel="seconds", ylabel="value")

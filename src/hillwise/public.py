@@ -1,6 +1,6 @@
 """The names that `import hillwise as hw` offers."""
 
-from hillwise.api.bound import Bounds, bound
+from hillwise.api.bound import Bounds, bound, sketches
 from hillwise.api.check import CheckError, check
 from hillwise.api.generate import generate
 from hillwise.api.instances import read
@@ -12,12 +12,15 @@ from hillwise.core.errors import InputError, VerificationError
 from hillwise.core.result import Assessment, Progress, Result
 from hillwise.core.spaces import Binary, Integers, Permutation
 from hillwise.experiments.compare import Comparison, compare
+from hillwise.experiments.diagram_plot import plot_diagram
+from hillwise.experiments.plots import plot
 from hillwise.experiments.reproduce import reproduce
 from hillwise.learning.model import Model, load
 from hillwise.methods.auto import Auto
 from hillwise.methods.baselines.greedy import Greedy
 from hillwise.methods.baselines.random import RandomSearch
 from hillwise.methods.diagram.method import Diagram
+from hillwise.methods.diagram.process import Ordering
 from hillwise.methods.evolution.es import EvolutionStrategies
 from hillwise.methods.local.anneal import Anneal
 from hillwise.methods.local.climb import Climb
@@ -32,3 +35,55 @@ from hillwise.problems.maxcut import MaxCut
 from hillwise.problems.trap import Trap
 from hillwise.problems.tsp import TSP
 from hillwise.problems.vertex_sets import Clique, IndependentSet
+
+__all__ = [
+    "HP",
+    "HP3D",
+    "TSP",
+    "Anneal",
+    "Assessment",
+    "Auto",
+    "Beam",
+    "BinPacking",
+    "Binary",
+    "Bounds",
+    "CheckError",
+    "Climb",
+    "Clique",
+    "Comparison",
+    "Diagram",
+    "EvolutionStrategies",
+    "Exact",
+    "Greedy",
+    "IndependentSet",
+    "InputError",
+    "Integers",
+    "Knapsack",
+    "MaxCut",
+    "Model",
+    "Ordering",
+    "Permutation",
+    "Progress",
+    "RandomSearch",
+    "Result",
+    "Tabu",
+    "Temper",
+    "Trap",
+    "VerificationError",
+    "bound",
+    "check",
+    "compare",
+    "generate",
+    "load",
+    "maximize",
+    "minimize",
+    "native",
+    "plot",
+    "plot_diagram",
+    "read",
+    "reproduce",
+    "sketches",
+    "solve",
+    "train",
+    "verify",
+]

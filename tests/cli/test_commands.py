@@ -164,3 +164,30 @@ def test_ctrl_c_prints_and_saves_the_best_so_far(tmp_path):
 def test_help_loads_no_numerical_library():
     code = "import sys, hillwise.cli.app; print('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+def test_train_bound_solve_and_compare_share_a_model(run):
+    code, out, err = run("train mis ba:n=40,m=4,count=20 --learn restricted --evaluations 2000 --out m.safetensors")
+    assert (code, "saved to m.safetensors" in out, "mean restricted bound" in err) == (0, True, True)
+    (resumed,) = objects(run("train mis ba:n=40,m=4,count=20 --resume --evaluations 1 --out m.safetensors --json")[1])
+    assert resumed["evaluations"] == 2048 + 256
+    (bounds,) = objects(run("bound mis ba:n=40,m=4,seed=5 --width 2 --model m.safetensors --json")[1])
+    (result,) = objects(run("solve mis ba:n=40,m=4,seed=5 --model m.safetensors --json")[1])
+    assert bounds["restricted"] <= result["value"] == result["bound"] <= bounds["relaxed"]
+    code, out, _ = run("compare mis ba:n=40,m=4,seed=5,count=4 --model m.safetensors --width 2 --out report")
+    assert (code, "untrained" in out, Path("report/runs.csv").is_file()) == (0, True, True)
+
+
+def test_bound_draws_a_small_diagram(run):
+    code, out, _ = run("bound mis path.txt --width 2 --order natural --draw --plot diagram.png --set dominance=false")
+    assert (code, "x1 | 1 {3,4,5}" in out, Path("diagram.png").read_bytes()[1:4]) == (0, True, b"PNG")
+
+
+def test_a_quick_reproduction_reports_every_experiment(run, monkeypatch):
+    from hillwise.experiments.reproduce import cappart
+
+    monkeypatch.setattr(cappart, "family", lambda m, n="": f"ba:n={20 + len(n)},m={m}")
+    code, out, _ = run("reproduce cappart --quick --seconds 0.05 --json --out report")
+    sections = objects(out)
+    assert (code, len(sections), Path("report/cappart.md").read_text().count("The paper: ")) == (0, 8, 8)
+    assert {"learned", "product", "LP over all cliques"} <= {row[0] for row in sections[1]["rows"]}

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from oracle import optimum
 
 import hillwise as hw
 from hillwise.core.bridge import primitives
 from hillwise.core.random import Random
-from oracle import optimum
 
 FACTOR = 2
 

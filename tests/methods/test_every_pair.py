@@ -4,12 +4,14 @@ import copy
 from functools import cache
 
 import pytest
-
-import hillwise as hw
-from examples.team import FastTeam, ProvableTeam, Team
-from hillwise.api.listing import listing
 from oracle import feasible, optimum
 from users import Assignment, Jobs
+
+import hillwise as hw
+from examples.auction import Auction
+from examples.team import FastTeam, ProvableTeam, Team
+from hillwise.api.instances import problem_class
+from hillwise.api.listing import listing
 
 SMALL = {
     "maxcut": "er:n=10,p=0.5",
@@ -24,15 +26,21 @@ SMALL = {
     Team: "random:n=9",
     FastTeam: "random:n=9",
     ProvableTeam: "random:n=9",
+    Auction: "random:bids=9,goods=6",
     Assignment: "random:n=5",
     Jobs: "random:n=6",
 }
 PROBLEMS = [*listing()["problems"], *(problem for problem in SMALL if isinstance(problem, type))]
-METHODS = list(listing()["methods"])
-COMPLETE = {"exact", "auto"}
+COMPLETE = {"exact", "diagram", "auto"}
 
 each_problem = pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: getattr(problem, "__name__", problem))
-each_method = pytest.mark.parametrize("method", METHODS)
+PAIRS = [
+    pytest.param(problem, method, id=f"{getattr(problem, '__name__', problem)}-{method}")
+    for problem in PROBLEMS
+    for method, about in listing()["methods"].items()
+    if all(hasattr(problem_class(problem), hook) for hook in about["needs"])
+]
+each_pair = pytest.mark.parametrize(("problem", "method"), PAIRS)
 
 
 @cache
@@ -56,8 +64,7 @@ def assert_sound(instance, best, result):
         assert result.value == pytest.approx(best)
 
 
-@each_method
-@each_problem
+@each_pair
 def test_answers_and_bounds_are_sound_at_every_stop(problem, method):
     instance, best = small(problem)
     for evaluations in (0, 1, 2, 3, 5, 8, 13, 30, 100, 400):
@@ -67,8 +74,7 @@ def test_answers_and_bounds_are_sound_at_every_stop(problem, method):
         assert_sound(instance, best, result)
 
 
-@each_method
-@each_problem
+@each_pair
 def test_enough_work_finds_the_optimum(problem, method):
     instance, best = small(problem)
     result = hw.solve(instance, method, evaluations=100_000, workers=2)
@@ -79,8 +85,7 @@ def test_enough_work_finds_the_optimum(problem, method):
         assert (result.status, result.stop, result.gap) == ("optimal", "proof", 0)
 
 
-@each_method
-@each_problem
+@each_pair
 def test_compiled_and_uncompiled_runs_are_the_same(problem, method):
     instance, _ = small(problem)
     fast, slow = (hw.solve(instance, method, evaluations=600, seed=3, compiled=mode) for mode in (True, False))
@@ -89,8 +94,7 @@ def test_compiled_and_uncompiled_runs_are_the_same(problem, method):
     assert [fast.to_dict()[key] for key in same] == [slow.to_dict()[key] for key in same]
 
 
-@each_method
-@each_problem
+@each_pair
 def test_a_warm_start_is_never_lost(problem, method):
     instance, best = small(problem)
     start = hw.solve(instance, "exact", evaluations=100_000)

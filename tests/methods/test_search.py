@@ -5,14 +5,15 @@ import signal
 
 import numpy as np
 import pytest
+from users import Assignment, Jobs
 
 import hillwise as hw
 from examples.team import ProvableTeam, Team
 from hillwise.methods import METHODS
 from hillwise.methods.tree import exact
-from users import Assignment, Jobs
 
 LOCAL = ["climb", "anneal", "temper", "tabu"]
+UNIVERSAL = [name for name, method in METHODS.items() if not method.needs]
 
 
 def graph(n=120, seed=0):
@@ -31,10 +32,10 @@ def test_equal_seeds_give_equal_runs(method, workers):
         np.random.seed(turn)  # noqa: NPY002
         result = hw.solve(problem, method, evaluations=60_000, seed=seed, workers=workers)
         assert runs.setdefault(seed, trace(result)) == trace(result)
-    assert method in ("greedy", "exact") or runs[0] != runs[7]
+    assert method in ("greedy", "exact", "diagram") or runs[0] != runs[7]
 
 
-@pytest.mark.parametrize("method", [*LOCAL, "random", "exact", "beam", "auto"])
+@pytest.mark.parametrize("method", [*LOCAL, "random", "exact", "beam", "diagram", "auto"])
 def test_the_limit_on_evaluations_is_met_exactly(method):
     result = hw.solve(graph(), method, evaluations=23_457, workers=2)
     assert (result.evaluations, result.stop) == (23_457, "evaluations")
@@ -139,7 +140,7 @@ def test_ctrl_c_returns_the_best_so_far():
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", UNIVERSAL)
 @pytest.mark.parametrize("space", [hw.Binary(0), hw.Binary(1), hw.Permutation(1), hw.Integers([1, 1])], ids=repr)
 def test_tiny_spaces(method, space):
     result = hw.maximize(lambda x: x.sum(), space, method, evaluations=50, compiled=False)
@@ -154,7 +155,7 @@ def test_an_infinite_value_marks_a_solution_as_infeasible(method):
     assert hw.maximize(objective, hw.Binary(8), method, evaluations=3000, compiled=False).value == 3
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", UNIVERSAL)
 def test_impossible_rules_give_no_solution(method):
     def rules(x):
         return abs(x[0] + x[1] - 2), int(x[0] == x[1])

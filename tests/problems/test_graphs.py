@@ -6,11 +6,11 @@ import pytest
 import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
+from oracle import optimum
 
 import hillwise as hw
 from hillwise.methods import METHODS
 from hillwise.problems import conflicts
-from oracle import optimum
 
 each_method = pytest.mark.parametrize("method", METHODS)
 

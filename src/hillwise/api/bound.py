@@ -8,7 +8,7 @@ import numpy as np
 
 from hillwise.api.instances import instance_name, problem_name
 from hillwise.api.solve import ADVICE, require_agreement
-from hillwise.core.budget import Budget, require_number
+from hillwise.core.budget import Budget, require_number, require_switch
 from hillwise.core.errors import InputError, VerificationError
 from hillwise.core.protocol import Problem
 from hillwise.core.result import number, plain_data
@@ -16,6 +16,8 @@ from hillwise.core.task import Task
 from hillwise.learning.model import Model
 from hillwise.methods.diagram.bounds import Bounder
 from hillwise.methods.diagram.method import Diagram
+from hillwise.methods.diagram.setup import KINDS
+from hillwise.methods.diagram.sketch import Sketch, sketch
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,23 +42,33 @@ class Bounds:
         restricted = "no solution" if self.restricted is None else number(self.restricted)
         relaxed = "infeasible (proved)" if self.relaxed is None else number(self.relaxed)
         work = f"width {self.width}, {self.nodes:,} nodes, {self.seconds:.3g} s"
-        return f"{self.problem}{f' {self.instance}' if self.instance else ''}: restricted {restricted}, relaxed {relaxed} ({work})"
+        subject = f"{self.problem} {self.instance or ''}".strip()
+        return f"{subject}: restricted {restricted}, relaxed {relaxed} ({work})"
 
 
 def bound(
-    problem: Problem, width: int, order: str | None = None, model: Model | None = None, seed: int = 0, compiled: bool = True
+    problem: Problem,
+    width: int,
+    order: str | None = None,
+    model: Model | None = None,
+    seed: int = 0,
+    *,
+    dominance: bool = True,
+    compiled: bool = True,
 ) -> Bounds:
     """The optimum lies between `restricted` and `relaxed`. No layer of either diagram has more than `width` nodes.
 
     A model guides the kind of diagram that it learned. `order` guides the rest: by default `product` for the relaxed
-    diagram and `min-degree` for the restricted one.
+    diagram and `min-degree` for the restricted one. With `dominance=False` a layer that is too wide keeps the nodes
+    that others cover, as in the literature, and the bounds are looser.
 
         hw.bound(problem, 100, order="min-in-state").relaxed
     """
     budget, task = Budget(), Task(problem, compiled=compiled)
     require_diagram_options(problem, width, order, model)
+    require_switch("dominance", dominance)
     require_number("seed", seed, 0, whole=True)
-    bounder = Bounder(task, width, order, model, np.random.default_rng(seed), paths=True)
+    bounder = Bounder(task, width, order, model, np.random.default_rng(seed), paths=True, dominance=bool(dominance))
     bounder.play(relaxed=False)
     found, gain = bounder.solution(), float(bounder.play(relaxed=True)[0, 0])
     relaxed, restricted = None if gain == -math.inf else task.sign * gain + 0.0, None
@@ -73,13 +85,29 @@ def bound(
         instance=instance_name(problem),
         width=width,
         restricted=restricted,
-        relaxed=int(relaxed) if isinstance(restricted, int) and isinstance(relaxed, float) and relaxed.is_integer() else relaxed,
+        relaxed=int(relaxed)
+        if isinstance(restricted, int) and isinstance(relaxed, float) and relaxed.is_integer()
+        else relaxed,
         solution=found and task.label(found.x),
         nodes=bounder.nodes,
         seconds=budget.elapsed(),
         compile_seconds=budget.compile_seconds(),
         compiled=task.compiled,
     )
+
+
+def sketches(
+    problem: Problem,
+    width: int,
+    order: str | None = None,
+    model: Model | None = None,
+    seed: int = 0,
+    *,
+    dominance: bool = True,
+) -> list[Sketch]:
+    """The two diagrams of `bound` with all their nodes and arcs, for a small instance. Print them, or plot them."""
+    require_diagram_options(problem, width, order, model)
+    return [sketch(Task(problem, compiled=False), kind, width, order, model, seed, bool(dominance)) for kind in KINDS]
 
 
 def require_diagram_options(problem: Problem, width: int, order: str | None, model: Model | None) -> None:

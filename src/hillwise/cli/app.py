@@ -41,48 +41,53 @@ class Limits:
 
 
 COMMON, LIMITS = Common(), Limits()
+Problem = Annotated[str, Parameter(help="A name from `hillwise list`, or my_problem.py:Class.")]
+Sources = Annotated[
+    list[str],
+    Parameter(help="Files (file#name picks one instance), literals, or families such as ba:n=100,m=4,count=10."),
+]
 
 
 @app.command(sort_key=1)
 def solve(
-    problem: str,
-    inputs: list[str],
+    problem: Problem,
+    inputs: Sources,
     /,
     *,
     method: str = "auto",
+    model: Path | None = None,
     limits: Limits = LIMITS,
     start: Path | None = None,
     out: Path | None = None,
+    plot: Path | None = None,
     common: Common = COMMON,
 ) -> int:
     """Search for the best solution of each instance.
 
     Parameters
     ----------
-    problem
-        A name from `hillwise list`, or my_problem.py:Class.
-    inputs
-        Files (file#name picks one instance), literals, or families such as ba:n=100,m=4,count=10.
     method
         A name from `hillwise list`.
+    model
+        A file from `hillwise train`, for the method to follow.
     start
         A saved solution to start from, or a folder of them.
     out
         The file to save the result in; a folder for several instances.
+    plot
+        The file to plot the progress in; a folder for several instances.
     """
     from hillwise.cli.solve import solve_all
 
-    return solve_all(problem, inputs, method, vars(limits), start, out, common.settings, common.json)
+    return solve_all(problem, inputs, method, model, vars(limits), start, out, plot, common.settings, common.json)
 
 
 @app.command(sort_key=2)
-def verify(problem: str, input: str, solution: Path, /, *, common: Common = COMMON) -> int:
+def verify(problem: Problem, input: str, solution: Path, /, *, common: Common = COMMON) -> int:
     """Score a saved solution, and name the rules that it breaks.
 
     Parameters
     ----------
-    problem
-        A name from `hillwise list`, or my_problem.py:Class.
     input
         The instance.
     solution
@@ -94,13 +99,171 @@ def verify(problem: str, input: str, solution: Path, /, *, common: Common = COMM
 
 
 @app.command(sort_key=3)
-def check(problem: str, input: str, /, *, seed: int = 0, common: Common = COMMON) -> int:
+def bound(
+    problem: Problem,
+    inputs: Sources,
+    /,
+    *,
+    width: int,
+    order: str | None = None,
+    model: Path | None = None,
+    seed: int = 0,
+    draw: bool = False,
+    plot: Path | None = None,
+    common: Common = COMMON,
+) -> int:
+    """Bound the optimum from both sides with decision diagrams.
+
+    Parameters
+    ----------
+    width
+        The most nodes in a layer.
+    order
+        natural, random, degree, max-degree, mpd, min-in-state, product or min-degree.
+    model
+        A file from `hillwise train`, which guides the kind of diagram that it learned.
+    seed
+        Seed of the random order.
+    draw
+        Print the diagrams of a small instance.
+    plot
+        The file to draw them in; a folder for several instances.
+    """
+    from hillwise.cli.learning import bound_all
+
+    options = {"width": width, "order": order, "model": model, "seed": seed}
+    return bound_all(problem, inputs, options, draw, plot, common.settings, common.json)
+
+
+@app.command(sort_key=4)
+def train(
+    problem: Problem,
+    inputs: Sources,
+    /,
+    *,
+    out: Path,
+    learn: str | None = None,
+    method: str | None = None,
+    width: int | None = None,
+    resume: bool = False,
+    seconds: float | None = None,
+    evaluations: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    common: Common = COMMON,
+) -> int:
+    """Learn a choice from instances, and save the model.
+
+    Parameters
+    ----------
+    out
+        The model file, which is saved again after each validation.
+    learn
+        The choice to learn; `hillwise list` shows those of each trainer.
+    method
+        The trainer.
+    width
+        Of the diagrams to train on.
+    resume
+        Go on from the model in --out.
+    seconds
+        Train this long. 60 if there is no other limit.
+    evaluations
+        End with the round that passes this many. Makes the run repeatable.
+    seed
+        Seed of the random numbers.
+    workers
+        Threads. Every core by default.
+    """
+    from hillwise.cli.learning import train_model
+
+    limits = {"seconds": seconds, "evaluations": evaluations, "seed": seed, "workers": workers}
+    choices = {"learn": learn, "method": method, "out": out, "resume": resume, **limits}
+    return train_model(
+        problem, inputs, choices, common.settings + [f"width={width}"] * (width is not None), common.json
+    )
+
+
+@app.command(sort_key=5)
+def compare(
+    problem: Problem,
+    inputs: Sources,
+    /,
+    *,
+    method: list[str] | None = None,
+    model: list[Path] | None = None,
+    runs: int | None = None,
+    width: int | None = None,
+    measure: str | None = None,
+    limits: Limits = LIMITS,
+    out: Path | None = None,
+    common: Common = COMMON,
+) -> int:
+    """Compare methods and models on equal terms, and say whether learning helped.
+
+    Parameters
+    ----------
+    method
+        NAME or NAME:KEY=VALUE,...; with --width, an ordering. May be repeated.
+    model
+        A file from `hillwise train`, to which its controls are added. May be repeated.
+    runs
+        Seeds for each instance. By default, enough for ten pairs.
+    width
+        Compare the bounds of single diagrams of this width.
+    measure
+        value, bound or seconds; with --width, relaxed or restricted.
+    out
+        A folder for the runs, the summary and the pictures.
+    """
+    from hillwise.cli.compare import compare_all
+
+    entries = method or [], model or []
+    return compare_all(problem, inputs, *entries, runs, width, measure, vars(limits), out, common.settings, common.json)
+
+
+@app.command(sort_key=6)
+def reproduce(
+    paper: str,
+    /,
+    *,
+    quick: bool = False,
+    seconds: float | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    out: Path | None = None,
+    json: bool = False,
+) -> int:
+    """Run a paper's experiments, and set its claims beside the results.
+
+    Parameters
+    ----------
+    paper
+        cappart or czibula.
+    quick
+        Fewer instances and less time, for a few minutes in all.
+    seconds
+        For each main run or training, in place of the experiment's own figure.
+    seed
+        Seed of the random numbers.
+    workers
+        Threads. Every core by default.
+    out
+        A folder for the report.
+    json
+        Print one JSON object per experiment.
+    """
+    from hillwise.cli.learning import reproduce_paper
+
+    return reproduce_paper(paper, {"quick": quick, "seconds": seconds, "seed": seed, "workers": workers}, out, json)
+
+
+@app.command(sort_key=7)
+def check(problem: Problem, input: str, /, *, seed: int = 0, common: Common = COMMON) -> int:
     """Test a problem's hooks against its objective.
 
     Parameters
     ----------
-    problem
-        my_problem.py:Class
     input
         An instance, best one small enough to enumerate.
     seed
@@ -111,27 +274,25 @@ def check(problem: str, input: str, /, *, seed: int = 0, common: Common = COMMON
     return check_all(problem, input, seed, common.settings, common.json)
 
 
-@app.command(sort_key=4)
-def generate(problem: str, family: str, /, *, out: Path, seed: int | None = None, common: Common = COMMON) -> int:
+@app.command(sort_key=8)
+def generate(problem: Problem, family: str, /, *, out: Path, seed: int = 0, common: Common = COMMON) -> int:
     """Write random instances as files.
 
     Parameters
     ----------
-    problem
-        A name from `hillwise list`, or my_problem.py:Class.
     family
         Such as ba:n=90-100,m=4,count=100,seed=1.
     out
         The folder to write to.
     seed
-        The same as seed= in the family.
+        For a family that names no seed.
     """
     from hillwise.cli.commands import generate_files
 
     return generate_files(problem, family, out, seed, common.settings, common.json)
 
 
-@app.command(name="list", sort_key=5)
+@app.command(name="list", sort_key=9)
 def list_(*, json: bool = False) -> int:
     """Show the problems, the methods and their options.
 

@@ -1,92 +1,97 @@
 """`hillwise verify`, `check`, `generate` and `list`."""
 
 import textwrap
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from hillwise.api.check import CheckError, check
 from hillwise.api.generate import generate
-from hillwise.api.instances import instance_name, problem_class, read
 from hillwise.api.listing import listing
 from hillwise.api.verify import verify
-from hillwise.cli.inputs import FileNames, split_settings
-from hillwise.cli.output import ANSWER, FAILED, reported, show, show_json, worst
+from hillwise.cli.inputs import Inputs, Item, with_setting
+from hillwise.cli.output import ANSWER, FAILED, show, show_json
 from hillwise.core.errors import InputError
-from hillwise.core.protocol import Problem
 from hillwise.core.result import number
 from hillwise.formats.solutions import read_solution
 
 
-def _instances(problem: str, source: str, settings: list[str]) -> list[tuple[str, Problem]]:
-    kind = problem_class(problem)
-    instances = read(kind, source, **split_settings(settings, kind, [source])[1])
-    return [(instance_name(instance) or source, instance) for instance in instances]
-
-
 def verify_all(problem: str, source: str, solution: Path, settings: list[str], as_json: bool) -> int:
-    instances, names = _instances(problem, source, settings), FileNames()
-    if len(instances) > 1 and not solution.is_dir():
-        saved_for = read_solution(solution).instance
-        if not (instances := [(name, instance) for name, instance in instances if name == saved_for]):
-            raise InputError(f"{source} holds several instances; pick one with {source}#NAME")
-    files = [solution / names.next(name) if solution.is_dir() else solution for name, _ in instances]
-    jobs = [(partial(_verify, *named, file, as_json), named[0]) for named, file in zip(instances, files, strict=True)]
-    return worst([reported(*job) for job in jobs])
+    saved_for, verified = None if solution.is_dir() else read_solution(solution).instance, []
 
+    def verify_one(item: Item) -> int:
+        if not (item.alone or solution.is_dir() or item.name == saved_for):
+            return ANSWER
+        verified.append(item.name)
+        found = verify(item.instance, item.file(solution))
+        if as_json:
+            show_json(
+                {
+                    "instance": item.name,
+                    "valid": found.feasible,
+                    "value": found.to_dict()["value"],
+                    "broken": found.broken,
+                }
+            )
+        elif found.feasible and found.value is not None:
+            show(f"{item.name}: valid, with the value {number(found.value)}")
+        else:
+            show("\n  ".join([f"{item.name}: not valid", *found.broken]))
+        return ANSWER if found.feasible else FAILED
 
-def _verify(name: str, instance: Problem, file: Path, as_json: bool) -> int:
-    found = verify(instance, file)
-    if as_json:
-        show_json(
-            {"instance": name, "valid": found.feasible, "value": found.to_dict()["value"], "broken": found.broken}
-        )
-    elif found.feasible and found.value is not None:
-        show(f"{name}: valid, with the value {number(found.value)}")
-    else:
-        show("\n  ".join([f"{name}: not valid", *found.broken]))
-    return ANSWER if found.feasible else FAILED
+    code = Inputs(problem, [source], settings).each(verify_one)
+    if code == ANSWER and not verified:
+        raise InputError(f"{source} holds several instances; pick one with {source}#NAME")
+    return code
 
 
 def check_all(problem: str, source: str, seed: int, settings: list[str], as_json: bool) -> int:
-    for name, instance in _instances(problem, source, settings):
+    def check_one(item: Item) -> int:
         try:
-            report: dict[str, Any] = {"instance": name, "passed": True, "checked": check(instance, seed=seed)}
-            text = "\n  ".join([f"{name}: passed", *report["checked"]])
+            report: dict[str, Any] = {"passed": True, "checked": check(item.instance, seed=seed)}
+            text = "\n  ".join(["passed", *report["checked"]])
         except CheckError as error:
-            report = {"instance": name, "passed": False, "hook": error.hook, "message": str(error)}
-            text = f"{name}: failed\n{error}"
-        show_json(report) if as_json else show(text)
-        if not report["passed"]:
-            return FAILED
-    return ANSWER
+            report, text = {"passed": False, "hook": error.hook, "message": str(error)}, f"failed\n{error}"
+        show_json({"instance": item.name, **report}) if as_json else show(f"{item.name}: {text}")
+        return ANSWER if report["passed"] else FAILED
+
+    return Inputs(problem, [source], settings).each(check_one)
 
 
-def generate_files(problem: str, family: str, out: Path, seed: int | None, settings: list[str], as_json: bool) -> int:
-    kind = problem_class(problem)
-    family += "" if seed is None else f"{'' if family.endswith(':') else ','}seed={seed}"
-    for path in generate(kind, family, out, **split_settings(settings, kind, [family])[1]):
+def generate_files(problem: str, family: str, out: Path, seed: int, settings: list[str], as_json: bool) -> int:
+    inputs = Inputs(problem, [family], settings)
+    for path in generate(inputs.kind, with_setting(family, "seed", seed), out, **inputs.options):
         show_json({"file": str(path)}) if as_json else show(str(path))
     return ANSWER
 
 
 def show_listing(as_json: bool) -> int:
-    found = listing()
     if as_json:
-        show_json(found)
-        return ANSWER
-    entries = [("Problems", "")]
-    for name, problem in found["problems"].items():
-        families = f"families: {', '.join(problem['families'])}, with {', '.join(problem['family_options'])}"
-        entries += [(f"  {name}", problem["summary"]), ("", families)]
-        entries += [("", f"--set {option}=") for option in problem["options"]]
-    entries += [("", ""), ("Methods", "Each runs on every problem, and on a class of your own.")]
-    for name, method in found["methods"].items():
-        entries.append((f"  {name}", method["summary"]))
-        for option, about in method["options"].items():
-            entries.append(
-                ("", f"--set {option}={'' if about['default'] is None else about['default']}  {about['help']}")
-            )
-    for name, text in entries:
-        show(textwrap.fill(text, 100, initial_indent=f"{name:12}", subsequent_indent=" " * 14) or name)
+        show_json(listing())
+    else:
+        for name, text in _entries(listing()):
+            show(textwrap.fill(text, 100, initial_indent=f"{name:16}", subsequent_indent=" " * 18) or name)
     return ANSWER
+
+
+def _entries(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "Problems", ""
+    for name, problem in found["problems"].items():
+        yield f"  {name}", problem["summary"]
+        yield "", f"families: {', '.join(problem['families'])}, with {', '.join(problem['family_options'])}"
+        yield from (("", f"--set {option}=") for option in problem["options"])
+    headings = {
+        "methods": "Unless it says otherwise, each runs on every problem and on a class of your own.",
+        "trainers": "",
+    }
+    for group, heading in headings.items():
+        yield from (("", ""), (group.title(), heading))
+        for name, method in found[group].items():
+            yield f"  {name}", method["summary"]
+            if method.get("needs"):
+                able = [problem for problem, about in found["problems"].items() if name in about["methods"]]
+                yield "", f"runs on {', '.join(able)}, and a class with {', '.join(method['needs'])}"
+            if "learns" in method:
+                yield "", f"--learn {'|'.join(method['learns'])}"
+            for option, about in method["options"].items():
+                yield "", f"--set {option}={'' if about['default'] is None else about['default']}  {about['help']}"

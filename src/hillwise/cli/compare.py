@@ -6,9 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hillwise.api.instances import each_instance, problem_class
 from hillwise.api.options import option_names
-from hillwise.cli.inputs import options_for, split_settings
+from hillwise.cli.inputs import Inputs, Item
 from hillwise.cli.output import ANSWER, INTERRUPTED, NO_SOLUTION, reported, say, show, show_json, worst
 from hillwise.cli.progress import LINE_SECONDS
 from hillwise.core.protocol import Problem
@@ -29,19 +28,20 @@ def compare_all(
     settings: list[str],
     as_json: bool,
 ) -> int:
-    kind, given, diagrams = problem_class(problem), [*methods, *models], width is not None
+    given, diagrams = [*methods, *models], width is not None
     require_terms(**limits, runs=runs, width=width, measure=measure)
     of_methods = [key for entry in line_up(given, diagrams) if entry.method for key in option_names(entry.method)]
-    shared, options = split_settings(settings, kind, sources, dict.fromkeys(of_methods))
-    entries = [make_entry(item, None, diagrams, shared) for item in given]
+    inputs, instances = Inputs(problem, sources, settings, dict.fromkeys(of_methods)), list[Problem]()
+    entries = [make_entry(item, None, diagrams, inputs.other_options) for item in given]
     if out:
         require_folder(out)
-    instances, codes = list[Problem](), []
-    for source in sources:
-        codes.append(reported(partial(_read, instances, kind, source, options), source[:60]))
-        if INTERRUPTED in codes:
-            return INTERRUPTED
-    if not instances and any(codes):
+
+    def collect(item: Item) -> int:
+        instances.append(item.instance)
+        return ANSWER
+
+    codes = [inputs.each(collect)]
+    if INTERRUPTED in codes or (any(codes) and not instances):
         return worst(codes)
     found = compare(instances, entries, runs=runs, width=width, measure=measure, callback=_progress(), **limits)
     codes += [reported(partial(_raise, error), name) for name, error in found.failures.items()]
@@ -50,13 +50,6 @@ def compare_all(
         found.save(out)
     solved = diagrams or any(run.value is not None for run in found.runs)
     return worst([*codes, INTERRUPTED if found.stop == "interrupt" else ANSWER if solved else NO_SOLUTION])
-
-
-def _read(instances: list[Problem], kind: type, source: str, options: dict[str, Any]) -> int:
-    known = options_for(kind, source)
-    own = {name: value for name, value in options.items() if name in known or "**" in known}
-    instances.extend(each_instance(kind, source, **own))
-    return ANSWER
 
 
 def _raise(error: Exception) -> int:

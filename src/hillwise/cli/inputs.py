@@ -1,43 +1,115 @@
-"""Sort `--set` into options of the method and of the problem, and match instances with their solution files."""
+"""From the arguments to instances: their options, their files, and a batch in which a bad one spoils no other."""
 
-from collections.abc import Collection
+import itertools
+import os
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hillwise.api.instances import FAMILY, family_options, file_stem, parse_value, problem_options
+from hillwise.api.instances import (
+    FAMILY,
+    each_instance,
+    family_options,
+    file_stem,
+    instance_name,
+    parse_value,
+    problem_class,
+    problem_options,
+)
+from hillwise.cli.output import ANSWER, INTERRUPTED, reported, worst
 from hillwise.core.errors import InputError, unknown_name
+from hillwise.core.files import require_writable_file, require_writable_folder
+from hillwise.core.protocol import Problem
 
 
-def split_settings(
-    settings: list[str], kind: type, sources: list[str], of_method: Collection[str] = ()
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The options of the method, and those of the problem."""
-    known = {name for source in sources for name in options_for(kind, source)}
-    method, problem = dict[str, Any](), dict[str, Any]()
-    for setting in settings:
-        name, equals, value = (part.strip() for part in setting.partition("="))
-        if not equals:
-            raise InputError(f"--set takes KEY=VALUE, got {setting!r}")
-        if name not in of_method and name not in known and "**" not in known:
-            raise unknown_name("option", name, [*of_method, *sorted(known)])
-        (method if name in of_method else problem)[name] = parse_value(value)
-    return method, problem
+class Inputs:
+    """Sorts `--set` into the problem's options and `other_options`, which are those named in `others`."""
+
+    def __init__(self, problem: str, sources: list[str], settings: list[str], others: Collection[str] = ()) -> None:
+        self.problem, self.kind, self.sources = problem, problem_class(problem), sources
+        known = {name for source in sources for name in self._known(source)}
+        self.other_options, self.options = dict[str, Any](), dict[str, Any]()
+        for setting in settings:
+            name, equals, value = (part.strip() for part in setting.partition("="))
+            if not equals:
+                raise InputError(f"--set takes KEY=VALUE, got {setting!r}")
+            if name not in others and name not in known and "**" not in known:
+                raise unknown_name("option", name, [*others, *sorted(known)])
+            (self.other_options if name in others else self.options)[name] = parse_value(value)
+
+    def _known(self, source: str) -> dict[str, Any]:
+        return family_options(self.kind) if FAMILY.fullmatch(source) else problem_options(self.kind)
+
+    def instances(self, source: str) -> Iterator[Problem]:
+        known = self._known(source)
+        return each_instance(
+            self.kind, source, **{k: v for k, v in self.options.items() if k in known or "**" in known}
+        )
+
+    def require_apart(self, output: Path | None) -> None:
+        """Refuse to write over an input."""
+        files = [
+            self.problem.rpartition(":")[0],
+            *self.sources,
+            *(source.rpartition("#")[0] for source in self.sources),
+        ]
+        if output and output.is_file() and any(os.path.exists(file) and output.samefile(file) for file in files):  # noqa: PTH110 (it takes a literal of any length)
+            raise InputError("writing here would overwrite an input", output)
+
+    def each(self, work: Callable[["Item"], int], *outputs: Path | None) -> int:
+        """Do some work on every instance, and return the exit code. With several, the outputs become folders."""
+        for output in outputs:
+            self.require_apart(output)
+        batch = _Batch(self, work, [output for output in outputs if output], several=len(self.sources) > 1)
+        for source in self.sources:
+            if INTERRUPTED not in batch.codes:
+                batch.codes.append(reported(partial(batch.run, source), source[:60]))
+        return worst(batch.codes)
 
 
-def options_for(kind: type, source: str) -> dict[str, Any]:
-    return family_options(kind) if FAMILY.fullmatch(source) else problem_options(kind)
+@dataclass(frozen=True)
+class Item:
+    instance: Problem
+    name: str
+    stem: str
+    """Of its files in a folder. Instances of the same name are told apart by their order."""
+    alone: bool
+
+    def file(self, path: Path, extension: str = ".json") -> Path:
+        return path / f"{self.stem}{extension}" if path.is_dir() else path
 
 
-class FileNames:
-    """The name of each instance's file in a folder. Instances of the same name are told apart by their order."""
+@dataclass
+class _Batch:
+    inputs: Inputs
+    work: Callable[[Item], int]
+    outputs: list[Path]
+    several: bool
+    codes: list[int] = field(default_factory=list)
+    stems: set[str] = field(default_factory=set)
 
-    def __init__(self) -> None:
-        self.taken: set[str] = set()
+    def run(self, source: str) -> int:
+        instances = self.inputs.instances(source)
+        first = list(itertools.islice(instances, 2))
+        self.several |= len(first) > 1
+        for output in self.outputs:
+            (require_writable_folder if self.several or output.is_dir() else require_writable_file)(output)
+        for instance in itertools.chain(first, instances):
+            name = instance_name(instance) or source
+            stems = (file_stem(name) + (f"-{copy}" if copy > 1 else "") for copy in itertools.count(1))
+            stem = next(stem for stem in stems if stem.lower() not in self.stems)
+            self.stems.add(stem.lower())
+            self.codes.append(reported(partial(self.work, Item(instance, name, stem, not self.several)), name))
+            if self.codes[-1] == INTERRUPTED:
+                break
+        return ANSWER
 
-    def next(self, instance: str) -> Path:
-        name, copies = file_stem(instance), 1
-        while name.lower() in self.taken:
-            copies += 1
-            name = f"{file_stem(instance)}-{copies}"
-        self.taken.add(name.lower())
-        return Path(f"{name}.json")
+
+def with_setting(family: str, name: str, value: int) -> str:
+    """A family with one more setting, unless it has that one already. Any other source stays as it is."""
+    found = FAMILY.fullmatch(family)
+    if not found or name in (setting.partition("=")[0].strip() for setting in found[2].split(",")):
+        return family
+    return f"{family}{'' if family.endswith((':', ',')) else ','}{name}={value}"

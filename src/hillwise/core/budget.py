@@ -4,6 +4,7 @@ import math
 import numbers
 import time
 from dataclasses import dataclass, field
+from typing import Any
 
 from hillwise.core.bridge import compile_clock
 from hillwise.core.errors import InputError
@@ -15,9 +16,12 @@ def require_number(
     name: str, value: object, least: float = -math.inf, most: float = math.inf, whole: bool = False
 ) -> None:
     """Refuse an option that is set and is not a number in the range."""
-    kind = numbers.Integral if whole else numbers.Real
-    if value is None or (isinstance(value, kind) and not isinstance(value, bool) and least <= float(value) <= most):  # type: ignore[arg-type]
+    if value is None:
         return
+    if isinstance(value, numbers.Integral if whole else numbers.Real) and not isinstance(value, bool):
+        number: Any = value
+        if least <= number <= most:
+            return
     rule = f" from {least:g} to {most:g}" if most < math.inf else f" of at least {least:g}" if least > -math.inf else ""
     raise InputError(f"{name} must be a {'whole ' * whole}number{rule}, got {value!r}")
 

@@ -23,7 +23,7 @@ from hillwise.core.team import Round, Team, Worker, run_round
 
 SHORTEST_ROUND, LONGEST_ROUND = 0.0005, 0.025  # seconds
 LARGEST_ROUND = 2**22  # evaluations of one worker
-LEAST_WORK = 5000  # evaluations that make a further worker worth starting
+LEAST_WORK = 500  # evaluations, both done and still to do, that make a further worker worth starting
 HEAD_START_SECONDS, HEAD_START_EVALUATIONS = 0.005, 2000
 HEARTBEAT = 0.25  # seconds after which the callback is called even if nothing improved
 
@@ -96,9 +96,7 @@ class Driver:
 
     def _turn(self, team: Team, pool: Executor) -> None:
         began, before = self.budget.elapsed(), self.evaluations
-        if not team.workers:
-            self._hire(team)
-        else:
+        if not (hired := self._hire(team)):
             goal = min(self.target, self.bound)
             for search in team.searches:
                 search.hear(self.incumbent, goal - slack(goal))
@@ -106,18 +104,25 @@ class Driver:
                 self.searching = True
                 run_round(workers, *self._plan(team, workers), pool)
                 self.searching = False
-        team.spent += self.budget.elapsed() - began if self.budget.evaluations is None else self.evaluations - before
+        cost = self.budget.elapsed() - began if self.budget.evaluations is None else self.evaluations - before
+        team.spent, team.worked = team.spent + cost, team.worked + cost * (not hired)
 
-    def _hire(self, team: Team) -> None:
-        count, began, left = self.workers if team.method.threaded else 1, self.budget.elapsed(), self.budget.evaluations
-        if left is not None:
-            count = min(count, max(1, (left - self.evaluations) // LEAST_WORK))
-        for worker in range(count):
-            rng = np.random.default_rng([self.seed, self.teams.index(team), worker])
-            team.workers.append(Worker(team.method.start(self.task, rng, worker)))
-            # Uncompiled code holds the interpreter's lock, and a long set-up must leave time to search.
-            if not self.task.compiled or (left is None and self.budget.elapsed() - began > self.budget.seconds / 10):
-                break
+    def _hire(self, team: Team) -> bool:
+        """Start one more worker if that is worth its set-up, which a tiny instance never is."""
+        budget, count = self.budget, len(team.workers)
+        if count:
+            if count == self.workers or not team.method.threaded or not self.task.compiled:  # Python has one lock
+                return False
+            if budget.evaluations is None:
+                worth = team.worked >= HEAD_START_SECONDS and team.hiring < budget.seconds / 10
+            else:
+                worth = team.worked >= LEAST_WORK and budget.evaluations - self.evaluations >= (count + 1) * LEAST_WORK
+            if not worth:
+                return False
+        began, rng = budget.elapsed(), np.random.default_rng([self.seed, self.teams.index(team), count])
+        team.workers.append(Worker(team.method.start(self.task, rng, count)))
+        team.hiring += budget.elapsed() - began
+        return True
 
     def _plan(self, team: Team, workers: list[Worker]) -> tuple[list[float], Round]:
         """Each worker's limit on evaluations in the next round, and the round. Rounds grow with the run."""

@@ -8,10 +8,12 @@ write to: they are not copied, hashed or compared, and belong to a thread, not t
 
 import inspect
 import re
+from types import FunctionType
 from typing import Any, Protocol
 
 import numpy as np
 
+from hillwise.core.bridge.reach import declared_in, plain
 from hillwise.core.errors import InputError
 from hillwise.core.random import Random
 from hillwise.core.spaces import Space
@@ -143,6 +145,9 @@ class Diagrams(Protocol):
     def merge_reward(self, state: State, merged: State) -> float:
         """Optional. A reward for going over to the merged state, where that alone could earn less than `state`."""
 
+    def covers(self, state: State, other: State) -> bool:
+        """Optional. Whether `state` can surely earn as much as `other`. A wide layer then sheds such nodes for free."""
+
     def is_open(self, state: State, variable: int) -> bool:
         """Optional. Whether the variable is still to be decided; with it, diagrams decide variables in any order.
 
@@ -151,7 +156,7 @@ class Diagrams(Protocol):
         """
 
     def open_set(self, state: State) -> np.ndarray:
-        """Optional, for speed. The open variables as 64-bit words, with variable v at bit `v % 64` of word `v // 64`."""
+        """Optional, for speed. The open variables as 64-bit words, with v at bit `v % 64` of word `v // 64`."""
 
     def links(self) -> tuple[np.ndarray, ...]:
         """Optional, Python. The pairs of variables that bear on each other: two arrays, and perhaps their weights."""
@@ -192,12 +197,15 @@ class Presentation(Protocol):
 
 def offers(problem: Problem, hook: str) -> bool:
     """Whether a problem, or its class, has the hook. A field that happens to share its name is no hook."""
-    return inspect.isroutine(inspect.getattr_static(problem, hook, None))
+    declared = declared_in(problem if isinstance(problem, type) else type(problem), hook)
+    return isinstance(plain(declared), FunctionType | classmethod | staticmethod)
 
 
 def signature(hook: str) -> str:
     """The first line of the hook's definition."""
-    function = next(getattr(view, hook) for view in (Objective, Moves, Steps, Diagrams, Presentation) if hasattr(view, hook))
+    function = next(
+        getattr(view, hook) for view in (Objective, Moves, Steps, Diagrams, Presentation) if hasattr(view, hook)
+    )
     first = "cls" if inspect.ismethod(function) else "self"
     names = [re.sub(":.*", "", str(parameter)) for parameter in inspect.signature(function).parameters.values()]
     return f"def {hook}({', '.join(dict.fromkeys([first, *names]))})"

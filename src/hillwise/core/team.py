@@ -50,6 +50,10 @@ class Team:
     share: float
     spent: float
     """Seconds or evaluations so far, after a head start for the teams before it."""
+    worked: float = 0.0
+    """The part of that in rounds."""
+    hiring: float = 0.0
+    """Seconds spent on starting workers."""
     workers: list[Worker] = field(default_factory=list)
 
     @property

@@ -68,7 +68,9 @@ class Model:
     def save(self, path: str | PathLike[str]) -> None:
         from safetensors.numpy import save
 
-        arrays = {f"{group}/{name}": np.ascontiguousarray(a) for group in GROUPS for name, a in getattr(self, group).items()}
+        arrays = {
+            f"{group}/{name}": np.ascontiguousarray(a) for group in GROUPS for name, a in getattr(self, group).items()
+        }
         facts = {"format_version": str(MODEL_VERSION), **{name: json.dumps(getattr(self, name)) for name in FACTS}}
         write_whole(Path(path), save(arrays, facts | {"checksum": _checksum(arrays, facts)}))
 

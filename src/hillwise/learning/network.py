@@ -7,6 +7,8 @@ import numpy as np
 from hillwise.core.bridge import Kernel
 from hillwise.core.bridge.primitives import copy
 
+BLOCK = 32  # scoring whole blocks, with stale candidates in the last, is faster than a vector loop's remainder
+
 
 @dataclass
 class Network(Kernel):
@@ -21,6 +23,7 @@ class Network(Kernel):
 
     @classmethod
     def of(cls, weights: np.ndarray, candidates: int) -> "Network":
+        candidates += BLOCK
         features = np.zeros((weights.shape[1] - 2, candidates), np.float32)
         return cls(weights.astype(np.float32), features, *np.zeros((2, candidates), np.float32))
 
@@ -31,6 +34,7 @@ class Network(Kernel):
     def score(self, count: int) -> None:
         """Fill `scores` for the first `count` candidates."""
         hidden, inputs = len(self.weights) - 1, len(self.features)
+        count = (count + BLOCK - 1) & -BLOCK
         self.combine(self.scores, hidden, count)
         for unit in range(hidden):
             output = self.weights[unit, inputs + 1]

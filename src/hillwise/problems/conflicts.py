@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hillwise.core.bridge.primitives import bit, count_bits, lowest_bit, without_lowest_bit
+from hillwise.core.peeling import peeled
 from hillwise.problems.bitsets import as_sets, full_set, holds
 
 MOST_IN_MATRIX = 5000  # vertices; larger graphs keep lists only, so that memory follows the edges
@@ -46,12 +47,7 @@ class Conflicts:
     def of(
         cls, starts: np.ndarray, heads: np.ndarray, tails: np.ndarray, weights: np.ndarray, edges_conflict: bool
     ) -> "Conflicts":
-        n, degrees = len(weights), np.diff(starts) * (1 if edges_conflict else -1)
-        order = (
-            _peeled(starts, heads, degrees, edges_conflict)
-            if n <= MOST_IN_MATRIX
-            else np.argsort(degrees, kind="stable")
-        )
+        n, order = len(weights), peeled(starts, heads, 1 if edges_conflict else -1)[::-1]
         vertices = order[weights[order] > 0]
         number = np.full(n, -1, np.int32)
         number[vertices] = np.arange(size := len(vertices))
@@ -183,7 +179,7 @@ class Conflicts:
         count, total = self.cover(state, need, listed, bounds)
         if count <= 1 or not self.sparse:
             return count
-        # Some best set holds a given vertex or one that conflicts with it; the vertex itself, if it outweighs one rival.
+        # Some best set holds a given vertex or one that conflicts with it; the vertex itself, if it dominates those.
         vertex = self.most_promising(state)
         if self.degree(state, vertex) >= count:
             return count
@@ -207,16 +203,3 @@ class Conflicts:
                 if not holds(self.matrix[rivals[i]], rivals[j]):
                     return False
         return True
-
-
-def _peeled(starts: np.ndarray, heads: np.ndarray, degrees: np.ndarray, edges_conflict: bool) -> np.ndarray:
-    """The vertices in an order that is built from its end, by removing the one with the most conflicts left."""
-    order, left = (
-        np.zeros(len(degrees), np.int64),
-        degrees + np.argsort(np.argsort(degrees, kind="stable")) / (len(degrees) + 1),
-    )
-    for at in range(len(order) - 1, -1, -1):
-        vertex = order[at] = left.argmax()
-        left[vertex] = -np.inf
-        left[heads[starts[vertex] : starts[vertex + 1]]] -= 1 if edges_conflict else -1
-    return order

@@ -25,7 +25,7 @@ class Partial(NamedTuple):
     pull: np.ndarray
     """For an open vertex, the sum of side times weight over its decided neighbours; otherwise 0."""
     totals: np.ndarray
-    """The L1 norm of `pull`, the absolute weight between open vertices, what the first step pays, and the steps made."""
+    """The L1 norm of `pull`, the absolute weight of the open edges, what the first step pays, and the steps made."""
 
 
 class MaxCut(GraphProblem):

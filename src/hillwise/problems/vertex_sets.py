@@ -156,6 +156,12 @@ class VertexSet(GraphProblem):
         for word in range(len(state.open)):
             state.open[word] |= other.open[word]
 
+    def covers(self, state: Candidates, other: Candidates) -> bool:
+        for word in range(len(state.open)):  # noqa: SIM110 (generators do not compile)
+            if other.open[word] & ~state.open[word]:
+                return False
+        return True
+
     def links(self) -> tuple[np.ndarray, ...]:
         return self.conflicts.pairs()
 

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from hillwise.api.check.diagrams import check_diagrams
 from hillwise.api.check.moves import check_moves
 from hillwise.api.check.probe import CheckError, Probe
-from hillwise.api.check.steps import check_steps
+from hillwise.api.check.steps import Explorer, check_steps
 from hillwise.api.options import make_method
 from hillwise.api.solve import run
 from hillwise.core.budget import Budget, require_number
@@ -21,7 +22,8 @@ def check(problem: Problem, *, seed: int = 0, start: Any = None) -> list[str]:
     """Test every hook, best on an instance small enough to enumerate. Returns a line on each view that passed.
 
     Raises `CheckError`, which names the hook and shows the smallest case found, for a wrong delta, rewards that do
-    not sum to the objective, a bound that cuts off a solution, an index out of range, or a hook that changes its input.
+    not sum to the objective, a bound that cuts off a solution, a merge that loses one, an index out of range, or a
+    hook that changes its input.
     """
     require_number("seed", seed, 0, whole=True)
     probe = Probe(Task(problem, compiled=False, start=start), np.random.default_rng(seed))
@@ -29,7 +31,9 @@ def check(problem: Problem, *, seed: int = 0, start: Any = None) -> list[str]:
     if probe.task.offers("delta"):
         passed.append(check_moves(probe))
     if probe.task.offers("step"):
-        passed.append(check_steps(probe))
+        passed.append(check_steps(explorer := Explorer(probe)))
+        if probe.task.offers("merge") or probe.task.offers("resource"):
+            passed.append(check_diagrams(probe, explorer))
     return [*passed, _check_compiled(problem, seed)]
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -75,7 +76,7 @@ def _make(probe: Probe, state: State, x: np.ndarray, move: int) -> np.ndarray | 
     return after
 
 
-def _require_change(probe: Probe, hook: str, said: float, before: Verdict, after: Verdict, case: str) -> None:
+def _require_change(probe: Probe, hook: str, said: Any, before: Verdict, after: Verdict, case: str) -> None:
     if not probe.task.agrees(after.value, before.value + float(said)):
         change = number(after.value - before.value)
         raise CheckError(hook, f"gave {number(said)}, but the objective changed by {change}{case}")

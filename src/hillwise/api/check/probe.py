@@ -48,9 +48,12 @@ class Probe:
         """Call a hook that may only read its first argument."""
         given = copy_state(state)
         result = self.call(hook, state, *arguments)
-        if not same_state(state, given):
-            raise CheckError(hook, f"changes its input\n  before: {given}\n  after:  {state}")
+        self.require_unchanged(hook, given, state)
         return result
+
+    def require_unchanged(self, hook: str, before: State, after: State) -> None:
+        if not same_state(before, after):
+            raise CheckError(hook, f"changes its input\n  before: {before}\n  after:  {after}")
 
     def judge(self, x: np.ndarray) -> Verdict:
         for hook in ("objective", "violation"):

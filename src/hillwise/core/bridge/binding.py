@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hillwise.core.bridge.layout import Kernel, Scalar, kernel_fields, pack
+from hillwise.core.bridge.layout import Kernel, Scalar, Struct, kernel_fields, pack
 from hillwise.core.bridge.reach import Reach
 from hillwise.core.errors import log
 
@@ -25,19 +25,33 @@ _programs: dict[str, Callable[[np.ndarray], None] | str] = {}  # by digest: the 
 _explained: set[str] = set()
 
 
+@dataclass
+class _Field:
+    """A field of a kernel, and where its words lie."""
+
+    owner: Kernel
+    name: str
+    layout: Any
+    at: int
+    packed: Any
+    """The value whose address the words hold."""
+
+
 class Bound:
     """A method of a kernel, which takes no arguments and returns nothing: it reads and writes the kernel's fields."""
 
-    def __init__(self, kernel: Kernel, method: str, reach: Reach | None, entry: Callable | None) -> None:
-        self.method, self.reach, self.entry = getattr(kernel, method), reach, entry
-        if reach is not None and entry is not None:
-            self.words, self.alive = np.zeros(reach.struct.words + 1, np.int64), list[np.ndarray]()
-            pack(reach.struct, kernel, self.words, 0, self.alive)
-            self.floats = self.words.view(np.float64)
-            fields = [(reduce(getattr, p[:-1], kernel), p[-1], *rest) for p, *rest in kernel_fields(reach.struct)]
-            self.scalars = [(*f[:2], f[2].kind, f[3]) for f in fields if isinstance(f[2], Scalar)]
-            self.arrays = [[*f, getattr(*f[:2])] for f in fields if not isinstance(f[2], Scalar)]
-            self.alive = [a for a in self.alive if not any(a is f[-1] for f in self.arrays)]
+    def __init__(self, kernel: Kernel, method: str, struct: Struct | None, entry: Callable | None) -> None:
+        self.method, self.struct, self.entry = getattr(kernel, method), struct, entry
+        self.scalars, self.arrays, self.alive = list[_Field](), list[_Field](), list[np.ndarray]()
+        if struct is None:
+            return
+        self.words = np.zeros(struct.words + 1, np.int64)
+        self.floats = self.words.view(np.float64)
+        pack(struct, kernel, self.words, 0, self.alive)
+        for (*path, name), layout, at in kernel_fields(struct):
+            owner = reduce(getattr, path, kernel)
+            field = _Field(owner, name, layout, at, getattr(owner, name))
+            (self.scalars if isinstance(layout, Scalar) else self.arrays).append(field)
 
     @property
     def compiled(self) -> bool:
@@ -45,22 +59,22 @@ class Bound:
 
     def rebound(self, kernel: Kernel) -> "Bound":
         """The same code for another kernel with the same classes, constants and types of array."""
-        return Bound(kernel, self.method.__name__, self.reach, self.entry)
+        return Bound(kernel, self.method.__name__, self.struct, self.entry)
 
     def __call__(self) -> None:
         if self.entry is None:
             return self.method()
         words, floats = self.words, self.floats
-        for owner, name, kind, at in self.scalars:
-            (floats if kind is float else words)[at] = getattr(owner, name)
+        for field in self.scalars:
+            (floats if field.layout.kind is float else words)[field.at] = getattr(field.owner, field.name)
         for field in self.arrays:
-            owner, name, layout, at, packed = field
-            if (value := getattr(owner, name)) is not packed:
-                pack(layout, value, words, at, [])
-                field[-1] = value
+            if (value := getattr(field.owner, field.name)) is not field.packed:
+                pack(field.layout, value, words, field.at, [])
+                field.packed = value
         self.entry(words)
-        for owner, name, kind, at in self.scalars:
-            setattr(owner, name, kind((floats if kind is float else words)[at]))
+        for field in self.scalars:
+            kind = field.layout.kind
+            setattr(field.owner, field.name, kind((floats if kind is float else words).item(field.at)))
 
 
 def bind(kernel: Kernel, method: str = "run", *, compiled: bool = True, strict: bool = False) -> Bound:
@@ -79,7 +93,7 @@ def bind(kernel: Kernel, method: str = "run", *, compiled: bool = True, strict: 
         compile_clock.seconds += time.perf_counter() - began
     program = _programs[reach.digest]
     if not isinstance(program, str):
-        return Bound(kernel, method, reach, program)
+        return Bound(kernel, method, reach.struct, program)
     if program not in _explained:
         _explained.add(program)
         log.warning("running uncompiled, which is much slower: %s", program)

@@ -83,13 +83,14 @@ class Struct:
 
 
 Layout = Scalar | Array | Tuple | Struct
+SCALARS = (Scalar(bool), (bool, np.bool_)), (Scalar(int), (int, np.integer)), (Scalar(float), (float, np.floating))
 
 
 def data_layout(value: Any, writable: bool) -> Layout | None:
     """The layout of a number, array, list of numbers or tuple of these; None for what compiled code cannot hold."""
-    for kind, kinds in ((bool, bool | np.bool_), (int, int | np.integer), (float, float | np.floating)):
+    for scalar, kinds in SCALARS:
         if isinstance(value, kinds):
-            return None if kind is int and abs(int(value)) >= 2**63 else Scalar(kind)
+            return None if type(value) is int and abs(value) >= 2**63 else scalar
     if isinstance(value, tuple):
         parts = [data_layout(part, writable) for part in value]
         return None if None in parts else Tuple(type(value), tuple(part for part in parts if part))
@@ -104,14 +105,18 @@ def data_layout(value: Any, writable: bool) -> Layout | None:
 
 
 def pack(layout: Layout, value: Any, words: np.ndarray, at: int, alive: list[np.ndarray]) -> None:
-    """Write `value` into `words` from position `at`. Arrays go by address, so `alive` must outlive the words' use."""
+    """Write `value` into `words` from position `at`.
+
+    Arrays go by address. A kernel keeps its own alive; a problem's may be copies, which are added to `alive`.
+    """
     if isinstance(layout, Scalar):
         (words.view(np.float64) if layout.kind is float else words)[at] = value
     elif isinstance(layout, Array):
         array = np.ascontiguousarray(value)
         if layout.writable and (array is not value or array.dtype != layout.dtype):
             raise TypeError(f"a kernel's array must be contiguous and stay {layout.dtype}")
-        alive.append(array)
+        if not layout.writable:
+            alive.append(array)
         words[at : at + layout.words] = array.ctypes.data, *array.shape
     elif isinstance(layout, Tuple):
         for part, item in zip(layout.parts, value, strict=True):

@@ -14,15 +14,25 @@ from typing import Any
 
 import numpy as np
 
-from hillwise.core.bridge.layout import MISSING, Indexing, Kernel, Layout, Scalar, Struct, data_layout
+from hillwise.core.bridge.layout import MISSING, Array, Indexing, Kernel, Layout, Scalar, Struct, Tuple, data_layout
 
 LIBRARIES = {"numpy", "numba", "scipy", *sys.stdlib_module_names}  # never followed: Numba knows these, or fails
+IN_EVERY_CLASS = {*dir(object), "__dict__", "__module__", "__annotations__"}
+MOST_OBJECTS = 200  # ends a cycle of objects that hold each other
 BAKED = (np.ndarray, np.generic, int, float, complex, str, bytes, type(None))
 
 
 def is_library(value: Any) -> bool:
     home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
     return str(home).partition(".")[0] in LIBRARIES or home == "hillwise.core.bridge.primitives"
+
+
+def declared_in(kind: type, name: str) -> Any:
+    """A class's attribute as it was written, before any descriptor has run."""
+    for base in kind.__mro__:
+        if name in base.__dict__:
+            return base.__dict__[name]
+    return MISSING
 
 
 def plain(value: Any) -> Any:
@@ -32,7 +42,7 @@ def plain(value: Any) -> Any:
 
 @lru_cache(maxsize=4096)
 def _read(code: CodeType) -> tuple[tuple[str, ...], tuple[str, ...], str]:
-    """All names that `code` uses, the global ones, and a digest. Bytecode is there even in a notebook; source is not."""
+    """All names that `code` uses, the global ones, and a digest of its bytecode, which even a notebook has."""
     names, facts = set(code.co_names), [code.co_code, code.co_names, code.co_varnames, code.co_argcount]
     loaded = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
     for constant in code.co_consts:
@@ -77,6 +87,7 @@ class Reach:
         self.facts: list[Any] = [method]
         self.functions: dict[tuple[FunctionType, Indexing], int] = {}
         self.objects: list[tuple[Any, Struct, set[str]]] = []
+        self.numbers: dict[Struct, int] = {}
         self.struct = self._add(kernel)
         # A method of one object may name the attributes of any other, so go round until no name is new.
         while waiting := [(*entry, new) for entry in self.objects if (new := self.names & entry[2])]:
@@ -94,12 +105,14 @@ class Reach:
         else:
             indexing = Indexing.STRICT if self.strict else Indexing.TRUSTED
         struct = Struct(type(owner), indexing)
-        self.objects.append((owner, struct, {name for name in dir(owner) if not name.startswith("__")}))
+        self.numbers[struct] = len(self.numbers)
+        self.facts.append((struct.kind.__name__, indexing.name))
+        self.objects.append((owner, struct, set(dir(owner)) - IN_EVERY_CLASS))
         return struct
 
     def _attribute(self, owner: Any, struct: Struct, name: str) -> None:
-        self.facts.append((struct.kind.__name__, struct.indexing, name, [s for _, s, _ in self.objects].index(struct)))
-        declared = inspect.getattr_static(type(owner), name, MISSING)
+        self.facts.append((self.numbers[struct], name))
+        declared = declared_in(type(owner), name)
         own = name in getattr(owner, "__dict__", ())
         if isinstance(plain(declared), FunctionType) and not own:
             struct.methods[name] = plain(declared)
@@ -119,19 +132,21 @@ class Reach:
             struct.constants[name] = value
             return self._follow(value, (), struct.indexing)
         struct.fields[name] = layout
-        self.facts.append("object" if isinstance(layout, Struct) else (layout, getattr(value, "_fields", None)))
+        self.facts.append("object" if isinstance(layout, Struct) else _spelled(layout))
 
     def _is_object(self, value: Any) -> bool:
         if isinstance(value, Kernel):
             return True
         holds = dataclasses.is_dataclass(value) or hasattr(value, "objective")
-        return holds and not isinstance(value, type) and not any(value is owner for owner, *_ in self.objects)
+        return holds and not isinstance(value, type) and len(self.objects) < MOST_OBJECTS
 
     def _follow(self, value: Any, names: tuple[str, ...], indexing: Indexing) -> None:
         """Record a value that becomes part of the code."""
         value = plain(value)
         if isinstance(value, BAKED):
-            self.facts.append(hashlib.sha256(pickle.dumps(value)).hexdigest())
+            self.facts.append(
+                hashlib.sha256(pickle.dumps(value)).hexdigest() if isinstance(value, np.ndarray) else value
+            )
         elif isinstance(value, tuple):
             self.facts.append((getattr(value, "_fields", None), len(value)))
             for item in value:
@@ -161,6 +176,12 @@ class Reach:
             for value in (*used.values(), *cells(function), defaults):
                 self._follow(value, names, indexing)
         self.facts.append(self.functions[function, indexing])
+
+
+def _spelled(layout: Layout) -> Any:
+    if isinstance(layout, Tuple):
+        return layout.kind.__name__, getattr(layout.kind, "_fields", None), *map(_spelled, layout.parts)
+    return (layout.dtype.str, layout.ndim, layout.writable) if isinstance(layout, Array) else layout.kind.__name__
 
 
 @lru_cache(maxsize=256)

@@ -4,6 +4,7 @@ import csv
 import dataclasses
 import io
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from hillwise.experiments.compare.runs import Run
 from hillwise.experiments.compare.schedule import explain
 from hillwise.experiments.compare.table import heading, notes, table
 from hillwise.experiments.compare.verdict import learning_outcome, verdict
+from hillwise.experiments.figures import save_figure
 
 RUNS, SUMMARY = "runs.csv", "summary.txt"
 PICTURES = {"profiles.png": plots.plot_profiles, "anytime.png": plots.plot_anytime}
@@ -103,7 +105,7 @@ class Comparison(Analysis):
         write_whole(folder / RUNS, text.getvalue().encode(errors="replace"))
         write_whole(folder / SUMMARY, f"{self}\n".encode(errors="replace"))
         for name, plot in PICTURES.items():
-            write_whole(folder / name, plots.png(plot, self))
+            save_figure(folder / name, partial(plot, self))
 
 
 def _inert(cell: Any) -> Any:

@@ -1,8 +1,5 @@
 """Performance profiles and anytime curves. Each is drawn on an axis that the caller owns."""
 
-import io
-import warnings
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -122,14 +119,3 @@ def _draw(analysis: Analysis, axis: "Axes", curves: list[Curve]) -> None:
         text.set(text=label if len(label) <= LONGEST_LABEL else f"{label[:half]}...{label[-half:]}", parse_math=False)
         text.set_usetex(False)
     axis.grid(alpha=0.3)
-
-
-def png(plot: Callable[[Analysis, "Axes"], None], analysis: Analysis) -> bytes:
-    from matplotlib.figure import Figure
-
-    figure, content = Figure(figsize=(8, 4.5), layout="constrained"), io.BytesIO()
-    plot(analysis, figure.subplots())
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")  # a label in a script that the font lacks
-        figure.savefig(content, format="png", dpi=130)
-    return content.getvalue()

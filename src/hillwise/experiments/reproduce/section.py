@@ -43,7 +43,10 @@ class Section:
 
 
 def markdown_table(header: list[str], rows: list[list[Any]]) -> str:
-    cells = [header, *(["-" if c is None else f"{c:.3g}" if isinstance(c, float) else str(c) for c in row] for row in rows)]
+    cells = [
+        header,
+        *(["-" if c is None else f"{c:.3g}" if isinstance(c, float) else str(c) for c in row] for row in rows),
+    ]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells]
     return "\n".join([lines[0], "|" + "|".join("-" * (width + 2) for width in widths) + "|", *lines[1:]])

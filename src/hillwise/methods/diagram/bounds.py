@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hillwise.core.errors import InputError
 from hillwise.core.random import Random
 from hillwise.core.states import Rows
 from hillwise.core.task import Candidate, Task
@@ -22,12 +21,18 @@ class Bounder:
     """With `paths` it can tell the solution of a restricted diagram too."""
 
     def __init__(
-        self, task: Task, width: int, order: str | None, model: Model | None, rng: np.random.Generator, paths: bool
+        self,
+        task: Task,
+        width: int,
+        order: str | None,
+        model: Model | None,
+        rng: np.random.Generator,
+        paths: bool,
+        dominance: bool = True,
     ) -> None:
         blueprint = Blueprint(task)
-        if width > (widest := blueprint.widest(traced=paths)):
-            raise InputError(f"width must be at most {widest:,} for this instance, to fit in memory, got {width:,}")
-        self.task, self.diagram = task, blueprint.compiler(width, paths=paths)
+        self.task = task
+        self.diagram = blueprint.compiler(blueprint.require_fits(width, paths), paths=paths, dominance=dominance)
         self.guide = blueprint.guide(self.diagram, order, model, rng)
         weights = self.guide.orderer.weights[None].copy(), self.guide.ranker.weights[None].copy()
         root = Rows.holding(blueprint.root, 1)

@@ -12,6 +12,7 @@ from hillwise.methods.diagram.builder import COMPLETE, TOO_WIDE, Builder
 from hillwise.methods.diagram.frontier import CEILING, DEPTH, URGENCY, VALUE, Frontier
 from hillwise.methods.tree.memo import Memo
 
+PAYS = 4  # finishing a relaxed diagram pays if it closes one in so many nodes of the cutset
 LONGEST_PAUSE = 64  # subproblems between two tries of a diagram that has not been paying
 
 
@@ -145,6 +146,3 @@ class Branching(Kernel):
     def ceiling(self) -> float:
         """Python only. No open subproblem holds a better gain."""
         return max(self.frontier.ceiling(), float(self.figures[0, CEILING]) if self.busy else -math.inf)
-
-
-PAYS = 4

@@ -38,6 +38,11 @@ class Builder(Kernel):
                 self.stage = COMPLETE
                 return
             diagram.open(variable)
+        self.extend()
+
+    def extend(self) -> None:
+        """Work on the layer that is open."""
+        diagram = self.diagram
         diagram.expand()
         if diagram.cursor == diagram.size:
             diagram.gather()

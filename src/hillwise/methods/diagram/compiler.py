@@ -8,6 +8,7 @@ import numpy as np
 
 from hillwise.core.bridge import Kernel
 from hillwise.core.states import Rows, State
+from hillwise.methods.diagram.dominance import Dominance
 from hillwise.methods.diagram.trace import Trace
 from hillwise.methods.tree.selection import select
 from hillwise.methods.tree.steps import Tree
@@ -25,9 +26,12 @@ class Compiler(Kernel):
     tree: Tree
     rows: Rows
     trace: Trace
+    dominance: Dominance
     any_order: Final[bool]
     charges: Final[bool]
     """Whether the problem has the hook `merge_reward`."""
+    covers: Final[bool]
+    drops_dominated: bool
     prunes: Final[bool]
     """Whether to drop the nodes that the problem's own bound rules out."""
     width: int
@@ -112,7 +116,9 @@ class Compiler(Kernel):
                 return
             self.earned, self.rewards = self.earned + abs(reward), self.rewards + (reward != 0)
         slot, mask = self.rows.hash(row) & (len(self.slots) - 1), len(self.slots) - 1
-        while self.slots[slot] >= self.stamp and not self.rows.equals(row, self.rows.words, spare + self.slots[slot] - self.stamp):
+        while self.slots[slot] >= self.stamp and not self.rows.equals(
+            row, self.rows.words, spare + self.slots[slot] - self.stamp
+        ):
             slot = (slot + 1) & mask
         if self.slots[slot] < self.stamp:
             self.slots[slot], self.values[row], self.rests[row] = self.stamp + self.grown, -math.inf, UNKNOWN
@@ -148,7 +154,22 @@ class Compiler(Kernel):
                     continue
             self.layer[self.size] = row
             self.size += 1
+        if self.covers and self.drops_dominated and self.size > self.width:
+            self.drop_dominated()
         self.cursor = self.size
+
+    def drop_dominated(self) -> None:
+        """This loses nothing, so the diagram stays as exact as it was."""
+        dominance, layer, kept = self.dominance, self.layer, 0
+        dominance.prepare(self.tree.problem, self.rows, layer, self.size, self.values)
+        for place in range(self.size):
+            master = dominance.master(self.tree.problem, self.rows, layer, place)
+            if master >= 0:
+                self.trace.link(self.node(layer[place]), self.node(layer[master]), 0.0)
+        for place in range(self.size):
+            if not math.isnan(dominance.values[place]):
+                layer[kept], kept = layer[place], kept + 1
+        self.size = kept
 
     def shrink(self) -> None:
         """Keep the nodes of the highest ranks. A restricted diagram drops the rest, and a relaxed one merges them."""

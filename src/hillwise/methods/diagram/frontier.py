@@ -32,10 +32,15 @@ class Frontier(Kernel):
 
     @classmethod
     def of(cls, root: State, sizes: np.ndarray, memory: int) -> "Frontier":
-        """Holds the root in slot 0, which is not yet pushed."""
         actions = np.zeros((1, len(sizes)), np.int8 if sizes.max(initial=0) < 128 else np.int32)
         most = memory // (8 * state_words(root) + actions.nbytes + 40)
-        return cls(Rows.holding(root, 1), np.array([[0, math.inf, 0, 0]]), actions, np.zeros(1, np.int64), most)
+        return cls(Rows.holding(root, 1), np.zeros((1, 4)), actions, np.zeros(1, np.int64), most)
+
+    def push_root(self, root: State) -> None:
+        """Python only. Make the whole instance the one subproblem."""
+        slot, self.size = self.heap[0], 1
+        self.rows.put(slot, root)
+        self.figures[slot], self.actions[slot] = (0, math.inf, 0, 0), 0
 
     def reserve(self, slots: int) -> bool:
         """Python only. Make room for so many subproblems, if they fit in memory."""
@@ -62,8 +67,9 @@ class Frontier(Kernel):
 
     def ceiling(self) -> float:
         """Python only."""
-        top = self.heap[: min(self.size, 1)]
-        return float(self.figures[self.heap[: self.size] if self.figures[top, URGENCY].any() else top, CEILING].max(initial=-math.inf))
+        used = self.heap[: self.size]
+        rivals = used if self.figures[used[:1], URGENCY].any() else used[:1]
+        return float(self.figures[rivals, CEILING].max(initial=-math.inf))
 
     def crowded(self) -> bool:
         return self.size > self.most // 2

@@ -12,6 +12,7 @@ from hillwise.methods.diagram.compiler import Compiler
 from hillwise.methods.diagram.survey import LEAD, SHARE, Survey, centre
 
 FIXED, MIN_IN_STATE, PRODUCT, MIN_DEGREE, LEARNED = range(5)
+RANK_SCALE = 0.25  # ranks are more sensitive than orders, and a trainer changes all weights alike
 
 
 @dataclass
@@ -40,10 +41,8 @@ class Guide(Kernel):
                 self.position += 1
             return self.sequence[self.position] if self.position < len(self.sequence) else -1
         survey.tally(diagram)
-        if rule == LEARNED and survey.count:
-            survey.describe_variables(diagram, self.orderer.features)
-            if self.own_features:
-                survey.describe_own(diagram, self.orderer.features)
+        if rule == LEARNED:
+            self.describe(diagram)
             self.orderer.score(survey.count)
         choice, highest = -1, -math.inf
         for at in range(survey.count):
@@ -51,6 +50,13 @@ class Guide(Kernel):
             if choice < 0 or score > highest:
                 choice, highest = survey.alive[at], score
         return choice
+
+    def describe(self, diagram: Compiler) -> None:
+        """Fill the orderer's features, after the survey's tally."""
+        if self.survey.count:
+            self.survey.describe_variables(diagram, self.orderer.features)
+            if self.own_features:
+                self.survey.describe_own(diagram, self.orderer.features)
 
     def cost(self, rule: int, variable: int) -> float:
         survey = self.survey
@@ -65,7 +71,9 @@ class Guide(Kernel):
         tree, features = diagram.tree, self.ranker.features
         unit, top = diagram.unit(), -math.inf
         for place in range(diagram.size):
-            estimate = tree.signed(tree.problem.estimate(diagram.state(place), diagram.depth)) if tree.estimates else 0.0
+            estimate = (
+                tree.signed(tree.problem.estimate(diagram.state(place), diagram.depth)) if tree.estimates else 0.0
+            )
             diagram.ranks[place], features[0, place] = diagram.values[diagram.layer[place]] + estimate, estimate / unit
             top = max(top, diagram.ranks[place])
         if self.rules[int(diagram.relaxed)] == LEARNED:
@@ -76,4 +84,4 @@ class Guide(Kernel):
                 features[4, place] = math.sqrt((top - diagram.ranks[place]) / unit)
             self.ranker.score(diagram.size)
             for place in range(diagram.size):
-                diagram.ranks[place] += unit * self.ranker.scores[place]
+                diagram.ranks[place] += RANK_SCALE * unit * self.ranker.scores[place]

@@ -2,6 +2,7 @@
 
 import heapq
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ class Links:
 
     @classmethod
     def of(cls, problem: Problem, n: int) -> "Links":
-        given = problem.links() if offers(problem, "links") else ([], [])
+        given: Any = problem.links() if offers(problem, "links") else ([], [])
         tails, heads = (np.asarray(ends, np.int64) for ends in given[:2])
         weights = np.abs(np.asarray(given[2], float)) if len(given) > 2 else np.ones(len(tails))
         ends = np.concatenate([tails.ravel(), heads.ravel()])

@@ -1,5 +1,6 @@
 """The method `diagram`."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,17 +27,19 @@ class Diagram(Method):
     needs = HOOKS
     divides = True
 
-    width: int = 64
+    width: int = 32
     """The most nodes in a layer."""
     order: str | None = None
-    """natural, random, degree, mpd, min-in-state, product or min-degree. Without it, the last two share the work."""
+    """natural, random, degree, max-degree, mpd, min-in-state, product or min-degree. Default: the best for proofs."""
     cheap_bounds: bool = True
     """Drop the nodes that the problem's own `bound` rules out."""
     local_bounds: bool = True
     """Bound each node of a cutset by its own longest path."""
+    dominance: bool = True
+    """Drop the nodes that another one covers, from a layer that is too wide."""
     cache: bool = True
     """Skip subproblems that were met before, unless their value now passes what they then needed."""
-    megabytes: int = 256
+    megabytes: float = 256
     """Memory for each worker's open subproblems. From half of it on, the search goes depth first."""
     model: Model | None = None
 
@@ -44,7 +47,7 @@ class Diagram(Method):
         require_number("width", self.width, 1, whole=True)
         require_number("megabytes", self.megabytes, 0.001)
         require_order(self.order)
-        for name in ("cheap_bounds", "local_bounds", "cache"):
+        for name in ("cheap_bounds", "local_bounds", "dominance", "cache"):
             require_switch(name, getattr(self, name))
 
     @classmethod
@@ -52,10 +55,15 @@ class Diagram(Method):
         return model.learn in KINDS
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
-        return _DiagramSearch(self, task, rng, worker)
+        return DiagramSearch(self, task, rng, worker)
 
 
-class _DiagramSearch(TreeSearch):
+def proof_order(task: Task, cheap_bounds: bool = True) -> str:
+    """A problem's own bound gains most when the best linked variables go first; a diagram's, when they go last."""
+    return "max-degree" if cheap_bounds and all(map(task.offers, ("bound", "links", "is_open"))) else "product"
+
+
+class DiagramSearch(TreeSearch):
     """The first worker starts at the root; the others wait to be given subproblems."""
 
     def __init__(self, options: Diagram, task: Task, rng: np.random.Generator, worker: int) -> None:
@@ -64,10 +72,15 @@ class _DiagramSearch(TreeSearch):
         width = min(options.width, blueprint.widest(traced=True))
         if width < options.width and worker == 0:
             log.warning("the diagrams are narrowed to a width of %d, to fit in memory", width)
-        diagram = blueprint.compiler(width, paths=True, arcs=options.local_bounds, prunes=options.cheap_bounds)
+        diagram = blueprint.compiler(
+            width, paths=True, arcs=options.local_bounds, prunes=options.cheap_bounds, dominance=options.dominance
+        )
         frontier, cutset = Frontier.of(self.root, self.tree.sizes, memory), Rows.holding(self.root, diagram.room)
         self.engine = Branching(
-            Builder(diagram, blueprint.guide(diagram, options.order, options.model, rng)),
+            Builder(
+                diagram,
+                blueprint.guide(diagram, options.order, options.model, rng, proof_order(task, options.cheap_bounds)),
+            ),
             frontier,
             Memo.of(cutset, memory // 4 if options.cache else 0),
             Backoff(),
@@ -81,10 +94,20 @@ class _DiagramSearch(TreeSearch):
             cut_figures=np.zeros((diagram.room, 2)),
         )
         if worker == 0:
-            frontier.push()
+            frontier.push_root(self.root)
             self.begin_with_initial(rng)
         self.finished = "finished" if worker else ""
         self.run = task.bind(self.engine)
+
+    def rewind(self) -> None:
+        """Forget everything and start from the root, as training does for each set of weights."""
+        engine, tree = self.engine, self.tree
+        engine.frontier.push_root(self.root)
+        engine.memo.forget()
+        engine.busy, self.finished, self.evaluations, tree.evaluations = False, "", 0, 0
+        tree.best = tree.floor = -math.inf
+        engine.restricting.report(True)
+        engine.relaxing.report(True)
 
     def advance(self, limit: int) -> None:
         engine, tree = self.engine, self.tree
@@ -96,9 +119,11 @@ class _DiagramSearch(TreeSearch):
         tree.limit = limit
         self.run()
         self.evaluations = tree.evaluations
-        self.finished = "finished" if not (engine.busy or engine.frontier.size) else "target" if tree.best >= tree.goal else ""
+        self.finished = (
+            "finished" if not (engine.busy or engine.frontier.size) else "target" if tree.best >= tree.goal else ""
+        )
 
-    def take_work(self, other: "_DiagramSearch") -> None:
+    def take_work(self, other: "DiagramSearch") -> None:
         if other.engine.frontier.size > 1 and other.engine.frontier.hand_over(self.engine.frontier):
             self.finished = ""
 

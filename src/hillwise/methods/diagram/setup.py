@@ -3,12 +3,14 @@
 import numpy as np
 
 from hillwise.core.errors import InputError, unknown_name
+from hillwise.core.peeling import peeled
 from hillwise.core.protocol import require
 from hillwise.core.states import Rows, State, require_state, state_words
 from hillwise.core.task import Task
 from hillwise.learning.model import Arrays, Model
 from hillwise.learning.network import Network, starting_weights
 from hillwise.methods.diagram.compiler import Compiler
+from hillwise.methods.diagram.dominance import Dominance
 from hillwise.methods.diagram.guide import FIXED, LEARNED, MIN_DEGREE, MIN_IN_STATE, PRODUCT, Guide
 from hillwise.methods.diagram.links import Links, degree_order, path_order
 from hillwise.methods.diagram.survey import NODE_FEATURES, VARIABLE_FEATURES, Survey
@@ -18,7 +20,12 @@ from hillwise.methods.tree.steps import MEMORY, Tree
 KINDS = ("restricted", "relaxed")
 HOOKS = ("root", "step", "merge")
 RULES = {"min-in-state": MIN_IN_STATE, "product": PRODUCT, "min-degree": MIN_DEGREE}
-ORDERS = ("natural", "random", "degree", "mpd", *RULES)
+ORDERS = ("natural", "random", "degree", "max-degree", "mpd", *RULES)
+AS_WEIGHTS = {
+    "product": {"share": -1, "neighbour share": -1},
+    "min-degree": {"lead share": 1, "neighbour lead share": -1},
+    "max-degree": {"degree": 1},
+}
 HIDDEN = {"order": 8, "rank": 4}
 WIDEST = 1_000_000  # the survey's sums hold no more
 
@@ -37,10 +44,11 @@ def feature_names(task: Task) -> list[str]:
     return [*VARIABLE_FEATURES, *map(str, own)]
 
 
-def untrained_weights(kind: str, features: list[str], rng: np.random.Generator) -> Arrays:
-    """A scorer that equals the best hand rule: `product` for relaxed diagrams and `min-degree` for restricted ones."""
-    rule = {"share": -1, "neighbour share": -1} if kind == "relaxed" else {"lead share": 1, "neighbour lead share": -1}
-    linear = [rule.get(name, 0) for name in VARIABLE_FEATURES] + [0] * (len(features) - len(VARIABLE_FEATURES))
+def untrained_weights(rule: str, features: list[str], rng: np.random.Generator) -> Arrays:
+    """A scorer that orders as one of the hand rules in `AS_WEIGHTS` does, and ranks as they all do."""
+    linear = [AS_WEIGHTS[rule].get(name, 0) for name in VARIABLE_FEATURES] + [0] * (
+        len(features) - len(VARIABLE_FEATURES)
+    )
     order = starting_weights([float(weight) for weight in linear], HIDDEN["order"], rng)
     return {"order": order, "rank": starting_weights([0.0] * len(NODE_FEATURES), HIDDEN["rank"], rng)}
 
@@ -59,12 +67,22 @@ class Blueprint:
         node = 2 * (8 * state_words(self.root) + 100) + traced * (self.n + 1) * NODE_BYTES
         return max(1, min(WIDEST, MEMORY // 2 // (node * self.fan)))
 
-    def compiler(self, width: int, *, paths: bool = False, arcs: bool = False, prunes: bool = False) -> Compiler:
+    def require_fits(self, width: int, traced: bool) -> int:
+        if width > (widest := self.widest(traced)):
+            raise InputError(f"width must be at most {widest:,} for this instance, to fit in memory, got {width:,}")
+        return width
+
+    def compiler(
+        self, width: int, *, paths: bool = False, arcs: bool = False, prunes: bool = False, dominance: bool = True
+    ) -> Compiler:
         room, task = width * self.fan + 1, self.task
         return Compiler(
             self.tree,
             Rows.holding(self.root, 2 * room),
             Trace.of((self.n + 1) * room, paths, arcs),
+            Dominance(task.offers("open_set"), np.zeros(room), np.zeros((4, room), np.int64), wide=self.n > 128),
+            covers=task.offers("covers"),
+            drops_dominated=dominance,
             any_order=task.offers("is_open"),
             charges=task.offers("merge_reward"),
             prunes=prunes and self.tree.bounded,
@@ -78,22 +96,34 @@ class Blueprint:
             slots=np.zeros(1 << (3 * room).bit_length(), np.int64),
         )
 
-    def guide(self, compiler: Compiler, order: str | None, model: Model | None, rng: np.random.Generator) -> Guide:
-        """The model guides the kind of diagram that it learned, and the order, or the best hand rule, the other."""
+    def guide(
+        self,
+        compiler: Compiler,
+        order: str | None,
+        model: Model | None,
+        rng: np.random.Generator,
+        usual: str = "product",
+    ) -> Guide:
+        """The model guides the kind of diagram that it learned, and `order` the rest.
+
+        With no order, restricted diagrams follow `min-degree` and relaxed ones the `usual` rule.
+        """
         task, names = self.task, feature_names(self.task)
         if order not in (None, "natural"):
             require(task.problem, f"the ordering {order} decides variables in any order", "is_open")
-        if order in ("degree", "mpd"):
+        if order in ("degree", "max-degree", "mpd"):
             require(task.problem, f"the ordering {order} follows the links between variables", "links")
-        links, weights = Links.of(task.problem, self.n), untrained_weights("relaxed", names, rng)
-        rules = np.array([MIN_DEGREE, PRODUCT] if order is None else [RULES.get(order, FIXED)] * 2)
+        links, weights = Links.of(task.problem, self.n), untrained_weights("product", names, rng)
+        rules = np.array([RULES.get(order or rule, FIXED) for rule in ("min-degree", usual)])
         if model:
             model.require_features(names)
             weights = {name: model.array(name, array.shape) for name, array in weights.items()}
             rules[KINDS.index(model.learn)] = LEARNED
         survey = Survey.of(links, self.n, task.offers("open_set"), len(names) - len(VARIABLE_FEATURES))
         orderer, ranker = Network.of(weights["order"], self.n), Network.of(weights["rank"], compiler.room)
-        return Guide(survey, orderer, ranker, task.offers("features"), rules, self._sequence(order, links, rng))
+        return Guide(
+            survey, orderer, ranker, task.offers("features"), rules, self._sequence(order or usual, links, rng)
+        )
 
     def positions(self) -> np.ndarray:
         """Each variable's place in the user's own numbering."""
@@ -104,5 +134,7 @@ class Blueprint:
             return rng.permutation(self.n)
         if order == "degree":
             return degree_order(links)
+        if order == "max-degree":
+            return peeled(links.starts, links.neighbours, 1)
         natural = np.argsort(self.positions())
         return path_order(links, natural) if order == "mpd" else natural

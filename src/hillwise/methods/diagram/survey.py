@@ -46,8 +46,10 @@ class Survey(Kernel):
 
     @classmethod
     def of(cls, links: Links, n: int, packed: bool, own_features: int) -> "Survey":
-        words, signals = np.zeros((2, (n + 63) // 64), np.int64), np.zeros((2, n, 4), np.float32)
-        return cls(links, packed, *words, np.zeros(n, np.int64), np.zeros(n, np.int32), *signals, np.zeros(own_features))
+        words, union = np.zeros((2, (n + 63) // 64), np.int64)
+        signals, around = np.zeros((2, n, 4), np.float32)
+        tallies, alive = np.zeros(n, np.int64), np.zeros(n, np.int32)
+        return cls(links, packed, words, union, tallies, alive, signals, around, np.zeros(own_features))
 
     def open_set(self, diagram: Compiler, state: State) -> np.ndarray:
         if self.packed:

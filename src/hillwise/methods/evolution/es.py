@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from hillwise.core.budget import require_number
-from hillwise.core.errors import InputError
+from hillwise.core.errors import InputError, unknown_name
 from hillwise.learning.evolution import Evolution
 from hillwise.learning.model import Arrays
 from hillwise.learning.trainer import Course, Trainer, Training
-from hillwise.methods.diagram.practice import Practice
+from hillwise.methods.diagram.method import Diagram, proof_order
+from hillwise.methods.diagram.practice import BoundPractice, Practice, ProofPractice
 
+AIMS = ("bound", "proof")
 INSTANCES = 8  # in a generation
 
 
@@ -21,14 +23,18 @@ class EvolutionStrategies(Trainer):
     name = "es"
     learns = ("relaxed", "restricted")
 
+    aim: str = "bound"
+    """bound: the tightest bound from one diagram. proof: the fewest nodes in a proof by `diagram`."""
     width: int | None = None
-    """Of the diagrams to train on. Default: 100 for relaxed ones and 2 for restricted ones."""
+    """Of the diagrams to train on. Default: 100 for relaxed bounds, 2 for restricted ones, 32 for proofs."""
     noise: float = 0.1
     """The standard deviation of the changes tried."""
-    rate: float = 0.03
+    rate: float = 0.015
     """The size of a generation's step."""
 
     def __post_init__(self) -> None:
+        if self.aim not in AIMS:
+            raise unknown_name("aim", str(self.aim), AIMS)
         require_number("width", self.width, 1, whole=True)
         require_number("noise", self.noise, 1e-6, 100)
         require_number("rate", self.rate, 1e-6, 100)
@@ -37,11 +43,19 @@ class EvolutionStrategies(Trainer):
         return _Evolving(self, course)
 
 
+def _practice(options: EvolutionStrategies, course: Course) -> Practice:
+    relaxed = course.learn == "relaxed"
+    if options.aim == "proof":
+        rule = proof_order(course.tasks[0]) if relaxed else "min-degree"
+        return ProofPractice(course, options.width or Diagram.width, rule)
+    return BoundPractice(course, options.width or (100 if relaxed else 2), "product" if relaxed else "min-degree")
+
+
 class _Evolving(Training):
     def __init__(self, options: EvolutionStrategies, course: Course) -> None:
         self.options, self.course = options, course
-        width = options.width or (100 if course.learn == "relaxed" else 2)
-        self.practice, self.pairs = Practice(course, width), int(np.clip(128 // width, 2, 16))
+        self.practice = _practice(options, course)
+        self.pairs = 1 if options.aim == "proof" else int(np.clip(128 // self.practice.width, 2, 16))
         self.features, self.like = self.practice.features, self.practice.untrained
         self.evolution = Evolution.around(np.concatenate([array.ravel() for array in self.like.values()]))
 
@@ -49,7 +63,9 @@ class _Evolving(Training):
         """From vectors along the last axis."""
         parts = np.split(vectors, np.cumsum([array.size for array in self.like.values()])[:-1], axis=-1)
         shaped = zip(self.like.items(), parts, strict=True)
-        return {name: np.array(part, like.dtype).reshape(*vectors.shape[:-1], *like.shape) for (name, like), part in shaped}
+        return {
+            name: np.array(part, like.dtype).reshape(*vectors.shape[:-1], *like.shape) for (name, like), part in shaped
+        }
 
     def advance(self, progress: float) -> None:
         rng = np.random.default_rng([self.course.seed, 1, int(self.evolution.generation[0])])
@@ -73,6 +89,8 @@ class _Evolving(Training):
         return self.evolution.arrays()
 
     def restore(self, checkpoint: Arrays) -> None:
-        if {name: a.shape for name, a in checkpoint.items()} != {name: a.shape for name, a in self.checkpoint().items()}:
+        if {name: a.shape for name, a in checkpoint.items()} != {
+            name: a.shape for name, a in self.checkpoint().items()
+        }:
             raise InputError("the model holds no checkpoint to resume from")
         self.evolution = Evolution(**{name: array.copy() for name, array in checkpoint.items()})

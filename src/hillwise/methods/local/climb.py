@@ -90,7 +90,7 @@ class Climber(Kernel):
             walk.value += walk.signed(walk.problem.kick(state, walk.rng))
             walk.evaluations, self.kicking = walk.evaluations + 1, self.kicking - 1
             return
-        move = walk.draw(state)
+        move = walk.random_move(state)
         if walk.gain(state, move) > -math.inf:
             walk.take(state, move)
         else:

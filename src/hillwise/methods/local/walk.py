@@ -58,7 +58,7 @@ class Walk(Kernel):
     def state(self) -> State:
         return self.rows.at(self.row)
 
-    def draw(self, state: State) -> int:
+    def random_move(self, state: State) -> int:
         if self.picks:
             return self.problem.pick(state, self.rng)
         return self.rng.below(self.moves)
@@ -67,7 +67,7 @@ class Walk(Kernel):
         if self.sweeps:
             self.cursor = self.cursor + 1 if self.cursor + 1 < self.moves else 0
             return self.cursor
-        return self.draw(state)
+        return self.random_move(state)
 
     def signed(self, change: float) -> float:
         return -float(change) if self.minimise else float(change)

@@ -73,7 +73,11 @@ class DepthFirst(Kernel):
             return math.nan
         if not self.branches and not self.looks_ahead:
             ceiling = min(ceiling, value + tree.bound(child, depth + 1))
-        if ceiling > tree.floor and self.memo.useful() and self.memo.seen(self.rows, depth + 1, depth + 1, value, value):
+        if (
+            ceiling > tree.floor
+            and self.memo.useful()
+            and self.memo.seen(self.rows, depth + 1, depth + 1, value, value)
+        ):
             return math.nan
         return ceiling
 

@@ -196,6 +196,9 @@ class Knapsack:
     def merge(self, state: np.ndarray, other: np.ndarray) -> None:
         state[0] = max(state[0], other[0])
 
+    def covers(self, state: np.ndarray, other: np.ndarray) -> bool:
+        return state[0] >= other[0]
+
     # Presentation
 
     def _labels(self) -> Sequence[Any]:

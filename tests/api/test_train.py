@@ -1,0 +1,121 @@
+"""Training by evolution strategies, and model files."""
+
+import dataclasses
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.numpy import save_file
+
+import hillwise as hw
+from examples.auction import Auction
+
+SAMPLE = Path(__file__).with_name("model-format-1.safetensors")
+
+
+def graphs(count=30, seed=0, problem="mis", n=40):
+    return hw.read(problem, f"ba:n={n},m=5,count={count},seed={seed}")
+
+
+def mean_bound(instances, width, kind, **options):
+    return np.mean([getattr(hw.bound(instance, width, **options), kind) for instance in instances])
+
+
+def same(first, second):
+    return first.keys() == second.keys() and all((first[name] == second[name]).all() for name in first)
+
+
+@pytest.mark.parametrize(
+    ("make", "kind", "width"),
+    [
+        (lambda **more: graphs(n=60, **more), "restricted", 2),
+        (lambda **more: graphs(n=50, **more), "relaxed", 6),
+        (lambda **more: graphs(problem="maxcut", n=30, **more), "restricted", 2),
+        (lambda **more: graphs(problem="maxcut", n=30, **more), "relaxed", 6),
+        (lambda count, seed: hw.read(Auction, f"random:bids=30,goods=20,count={count},seed={seed}"), "relaxed", 6),
+    ],
+)
+def test_a_model_beats_its_untrained_self_on_unseen_instances(make, kind, width):
+    model, unseen = hw.train(make(count=120, seed=0), kind, width=width, evaluations=25_000), make(count=60, seed=1)
+    trained, untrained = (mean_bound(unseen, width, kind, model=m) for m in (model, model.untrained()))
+    assert trained < untrained if kind == "relaxed" else trained > untrained
+    assert untrained == pytest.approx(mean_bound(unseen, width, kind), rel=0.01)  # it starts as the hand rule
+
+
+def test_two_instances_are_enough_to_learn_from():
+    model, unseen = hw.train(graphs(2, n=50), "relaxed", width=6, evaluations=25_000), graphs(60, seed=1, n=50)
+    assert mean_bound(unseen, 6, "relaxed", model=model) < mean_bound(unseen, 6, "relaxed")
+
+
+def test_a_model_trained_for_proofs_proves_the_optimum():
+    model = hw.train(graphs(10), "relaxed", aim="proof", width=4, evaluations=64)
+    assert "nodes" in model.training["validation"]
+    for instance in graphs(3, seed=1):
+        result = hw.solve(instance, model=model, evaluations=10**7)
+        assert (result.status, result.value) == ("optimal", hw.solve(instance, "exact").value)
+
+
+def test_resuming_gives_the_same_run_as_not_stopping_with_any_number_of_workers(tmp_path):
+    file, generation = tmp_path / "model.safetensors", 256
+    whole = hw.train(graphs(), "restricted", evaluations=4 * generation, seed=3, workers=1)
+    hw.train(graphs(), "restricted", evaluations=2 * generation, seed=3, workers=2, out=file)
+    resumed = hw.train(graphs(), evaluations=2 * generation, workers=3, out=file, resume=True)
+    assert same(resumed.checkpoint, whole.checkpoint)
+    assert resumed.training["evaluations"] == whole.training["evaluations"] == 4 * generation
+
+
+def test_ctrl_c_leaves_the_best_model_in_the_file(tmp_path):
+    file, seen = tmp_path / "model.safetensors", []
+
+    def interrupt(progress):
+        seen.append(progress)
+        if len(seen) == 3:
+            signal.raise_signal(signal.SIGINT)
+
+    model = hw.train(graphs(), "restricted", evaluations=10_000, out=file, callback=interrupt)
+    assert (model.training["interrupted"], model.training["validation"], len(seen)) == (True, seen[-1].best, 3)
+    assert same(hw.load(file).weights, model.weights)
+
+
+def test_a_model_knows_the_instances_that_it_saw_under_any_name(tmp_path):
+    model = hw.train(graphs(4), "restricted", evaluations=1)
+    files = hw.generate("mis", "ba:n=40,m=5,count=5", tmp_path)
+    assert [model.has_seen(*hw.read("mis", file)) for file in files] == [True] * 4 + [False]
+
+
+def test_a_model_saved_in_format_1_opens_and_guides():
+    model, unseen = hw.load(SAMPLE), graphs(40, seed=1, n=60)
+    assert (model.problem, model.learn, model.method) == ("mis", "restricted", "es")
+    assert mean_bound(unseen, 2, "restricted", model=model) > mean_bound(unseen, 2, "restricted")
+
+
+@given(st.data())
+def test_a_damaged_file_is_refused_or_still_the_same_model(tmp_path_factory, data):
+    content, file = bytearray(SAMPLE.read_bytes()), tmp_path_factory.mktemp("models") / "damaged"
+    at = data.draw(st.integers(0, len(content) - 1))
+    content[at] ^= data.draw(st.integers(1, 255))
+    file.write_bytes(content[:at] if data.draw(st.booleans()) else content)
+    try:
+        assert same(hw.load(file).weights, hw.load(SAMPLE).weights)
+    except hw.InputError as error:
+        assert str(file) in str(error)
+
+
+def test_a_model_that_does_not_fit_gets_a_clear_error(tmp_path):
+    model, (graph,) = hw.load(SAMPLE), graphs(1)
+    save_file({"a": np.zeros(1)}, tmp_path / "other.safetensors")
+    for attempt, message in [
+        (lambda: hw.bound(hw.MaxCut(graph.graph), 2, model=model), "trained for mis, not for maxcut"),
+        (lambda: hw.solve(hw.MaxCut(graph.graph), model=model), "trained for mis, not for maxcut"),
+        (lambda: hw.solve(graph, "tabu", model=model), "tabu cannot follow"),
+        (lambda: hw.bound(graph, 2, model=dataclasses.replace(model, features=["x"])), "trained on the features"),
+        (lambda: hw.bound(graph, 2, model=dataclasses.replace(model, weights={})), "damaged"),
+        (lambda: hw.load(tmp_path / "other.safetensors"), "not a hillwise model"),
+        (lambda: hw.train([graph], "relaxed", resume=model), "learns restricted by es, not relaxed"),
+        (lambda: hw.train([graph, hw.MaxCut(graph.graph)]), "one problem"),
+    ]:
+        with pytest.raises(hw.InputError, match=message):
+            attempt()

@@ -45,13 +45,11 @@ def test_the_greedy_policy_becomes_optimal():
     assert simulation.environment.best_seen()[1] == episode.value
 
 
-@pytest.mark.parametrize(
-    ("problem", "source"), [("hp", "2d36"), ("maxcut", "er:n=100,p=0.1"), ("trap", "blocks:n=40,k=4")]
-)
+@pytest.mark.parametrize(("problem", "source"), [("hp", "2d36"), ("tsp", "uniform:n=40"), ("trap", "blocks:n=40,k=4")])
 def test_learning_beats_a_frozen_table(problem, source):
     (instance,) = hw.read(problem, source)
     learned, frozen = (
-        sum(hw.solve(instance, "q", evaluations=10**6, workers=1, seed=seed, frozen=off).value for seed in range(5))
+        sum(hw.solve(instance, "q", evaluations=500_000, workers=1, seed=seed, frozen=off).value for seed in range(5))
         for off in (False, True)
     )
     assert learned > frozen if instance.sense == "max" else learned < frozen
@@ -99,6 +97,8 @@ def test_a_saved_table_gives_its_policy_to_its_own_instance_alone(tmp_path, lear
     fresh = hw.solve(CHAIN, model=model.untrained(), evaluations=5000, workers=1, seed=9)
     first, untrained = (result.details["curve"]["value"][0] for result in (followed, fresh))
     assert model.training["validation"] == f"greedy policy {first:g}"
+    bare = hw.solve(CHAIN, "q", model=model, episodes=0, workers=1)
+    assert (bare.value, bare.stop) == (first, "finished")
     assert first < untrained if learn == "steps" else first <= untrained
     with pytest.raises(hw.InputError, match="belongs to its instance"):
         hw.solve(hw.HP("HPHPHH"), model=model)
@@ -106,6 +106,11 @@ def test_a_saved_table_gives_its_policy_to_its_own_instance_alone(tmp_path, lear
         hw.train(hw.HP("HPHPHH"), resume=model, evaluations=10)
     with pytest.raises(hw.InputError, match="the table is for"):
         hw.solve(CHAIN, "q", model=model, states=2)
+
+
+def test_a_limit_on_episodes_ends_with_the_greedy_policy():
+    details = hw.solve(CHAIN, "q", episodes=61, evaluations=10**6, workers=1).details
+    assert details["episodes"] == details["curve"]["episodes"][-1] == 61
 
 
 def test_resumed_training_equals_unbroken_training():

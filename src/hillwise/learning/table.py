@@ -12,6 +12,8 @@ from hillwise.learning.model import Arrays
 
 SPARE = 0  # the row of no state: what `find` answers for an unknown one, and workspace for its values
 FIRST_ROWS, GROWTH = 256, 4
+USUAL_MEGABYTES = 16, 1024  # a table that outgrows the processor's cache is slower, and was no better
+EPISODES = 8  # that a table of the usual size has room for
 OVERHEAD = 28  # bytes of a row beside its values: its state, its count and up to four slots
 
 
@@ -34,8 +36,10 @@ class Table(Kernel):
     """The rows from here on are not in `slots` yet."""
 
     @classmethod
-    def of(cls, actions: int, horizon: int, megabytes: float) -> Self:
+    def of(cls, actions: int, horizon: int, megabytes: float | None) -> Self:
         row_bytes, reserve = 8 * actions + OVERHEAD, horizon + 2
+        if megabytes is None:
+            megabytes = float(np.clip(EPISODES * reserve * row_bytes / 2**20, *USUAL_MEGABYTES))
         most = min(int(megabytes * 2**20) // row_bytes, 2**30)
         if most < 2 * reserve:
             raise InputError(

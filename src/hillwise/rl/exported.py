@@ -22,7 +22,7 @@ class ProblemEnv(gymnasium.Env):
 
     def __init__(self, problem: Problem, **options: Any) -> None:
         self.task, self.options, self.rng = Task(problem, compiled=False), options, Random(1)
-        self.inner = self.build()
+        self.inner, self.steps = self.build(), 0
         self.inner.reset(self.rng)
         self.action_space = gymnasium.spaces.Discrete(self.inner.actions)
         self.observation_space = gymnasium.spaces.Box(-1, 1, self._look().shape, np.float32)

@@ -57,7 +57,7 @@ def sections(setting: Setting) -> Iterator[Section]:
 
 
 def _four_residues(setting: Setting) -> Section:
-    problem, rng, runs = HP("HHPH"), np.random.default_rng(setting.seed), 200 if setting.quick else 3.0
+    problem, rng, runs = HP("HHPH"), np.random.default_rng(setting.seed), 200 if setting.quick else 1000
     trials = {episodes: [experiment(episodes, rng) for _ in range(runs)] for episodes in (EPISODES, 256, 4096)}
     best = {episodes: [path for path in paths if path.value == -1] for episodes, paths in trials.items()}
     theirs = {

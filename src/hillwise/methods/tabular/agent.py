@@ -46,8 +46,8 @@ class Agent(Kernel):
     return sets the level of all its actions, so the scale of the rewards does not matter; otherwise None is 0."""
     frozen: bool = False
     """Act, but do not learn."""
-    memory: float = 64.0
-    """Megabytes for the table."""
+    memory: float | None = None
+    """Megabytes for the table. Default: 16, or more where episodes are very long."""
 
     def __post_init__(self) -> None:
         if self.rule not in RULES:

@@ -9,6 +9,7 @@ from hillwise.core.errors import InputError
 from hillwise.core.search import Method, Search
 from hillwise.core.task import Candidate, Task
 from hillwise.learning.model import Model
+from hillwise.methods.tabular.environment import NEVER
 from hillwise.methods.tabular.options import TabularOptions
 from hillwise.methods.tabular.training import resumed
 
@@ -25,11 +26,11 @@ class Tabular(TabularOptions, Method):
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
         if self.model is None:
-            return _Learning(self.simulation(task, rng))
+            return _Learning(self.simulation(task, rng), self.episodes)
         options = self.filled_from(self.model.training.get("options", {}) | {"learn": self.model.learn})
         if (options.learn, options.meaning()) != (self.model.learn, self.model.features):
             raise InputError(f"the table is for learn={self.model.learn}, {', '.join(self.model.features)}")
-        return _Learning(resumed(options, task, rng, self.model.weights))
+        return _Learning(resumed(options, task, rng, self.model.weights), self.episodes)
 
 
 class QLearning(Tabular):
@@ -51,7 +52,8 @@ class SarsaLambda(Tabular):
 
 
 class _Learning(Search):
-    def __init__(self, simulation: Any) -> None:
+    def __init__(self, simulation: Any, episodes: int | None) -> None:
+        self.episodes = NEVER if episodes is None else episodes
         self.simulation, self.environment, self.meter = simulation, simulation.environment, simulation.environment.meter
         self.evaluations = self.meter.evaluations
 
@@ -59,10 +61,11 @@ class _Learning(Search):
         self.meter.goal = goal
 
     def advance(self, limit: int) -> None:
-        self.meter.limit = limit
-        self.simulation.advance()
+        simulation, self.meter.limit = self.simulation, limit
+        while (done := simulation.advance(self.episodes)) and simulation.curve[-1].episodes < self.episodes:
+            simulation.due = self.episodes
         self.evaluations = self.meter.evaluations
-        self.finished = "target" if self.evaluations < limit else ""
+        self.finished = "finished" if done else "target" if self.evaluations < limit else ""
 
     def best(self, beating: Candidate | None) -> Candidate | None:
         return self.environment.found(beating)

@@ -24,7 +24,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     "moves": {"alpha": 0.5, "gamma": 0.7, "backward": False, "initial": 0.0},
     "paper": {"states": "history", "alpha": 0.01, "gamma": 0.9, "backward": False, "initial": 0.0},
 }
-DETOURS, MOST_EPSILON = 2.0, 0.4  # random actions in an episode of steps, and their greatest share
+DETOURS, MOST_EPSILON = 3.0, 0.4  # random actions in an episode of steps, and their greatest share
 MOVE_EPSILON = 0.1
 SARSA_ALPHA = 0.1  # its targets vary with exploration, where those of Q-learning on steps are exact
 
@@ -44,7 +44,7 @@ class TabularOptions:
     gamma: float | None = None
     """The discount. Default: 1 for steps and 0.7 for moves."""
     epsilon: float | None = None
-    """The chance of a random action. Default: two in an episode of steps, and 0.1 for moves."""
+    """The chance of a random action. Default: three in an episode of steps, and 0.1 for moves."""
     temperature: float | None = None
     """Explore by softmax at this temperature, as moves do by default where the problem gives `temperatures`."""
     half_life: float | None = None
@@ -61,10 +61,12 @@ class TabularOptions:
     """The cost of a dead end, as a multiple of the largest gain or loss so far."""
     choices: int = CHOICES
     """The most moves that a solution offers as actions."""
+    episodes: int | None = None
+    """End a search after this many episodes and one of the greedy policy. With a model, 0 is its bare policy."""
     frozen: bool = False
     """Act, but do not learn: the control."""
-    memory: float = 64
-    """Megabytes for each worker's table. When it is full, the least visited states are forgotten."""
+    memory: float | None = None
+    """Megabytes for each worker's table, which forgets rare states when full. Default: 16, or eight episodes."""
 
     def __post_init__(self) -> None:
         if self.learn not in (None, "steps", "moves"):
@@ -76,6 +78,7 @@ class TabularOptions:
         require_number("epsilon", self.epsilon, 0, 1)
         require_number("temperature", self.temperature, 0, 1e300)
         require_number("half_life", self.half_life, 1e-9)
+        require_number("episodes", self.episodes, 0, 2**62, whole=True)
         require_number("choices", self.choices, 1, 2**24, whole=True)
         if self.epsilon is not None and self.temperature is not None:
             raise InputError("give epsilon or temperature, not both")

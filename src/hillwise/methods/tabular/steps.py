@@ -19,7 +19,7 @@ from hillwise.methods.tree.steps import Tree, decoded
 
 ROOT, CURRENT = 0, 1
 LARGEST_HINT = 1e100
-MOST_HASHED = 64  # words of a state, beyond which hashing it would cost more than the step
+MOST_HASHED = 16  # words of a state; larger ones seldom meet, and hashing them costs a good part of a step
 
 
 @dataclass(kw_only=True)

@@ -25,6 +25,8 @@ class TabularTrainer(TabularOptions, Trainer):
     def start(self, course: Course) -> Training:
         if len(course.tasks) != 1:
             raise InputError(f"a table belongs to one instance, so {self.name} trains on exactly one")
+        if self.episodes is not None:
+            raise InputError("`episodes` ends a search; training is limited by seconds or evaluations")
         return _Tabulating(dataclasses.replace(self, learn=course.learn), course)
 
 

@@ -15,3 +15,11 @@ def data():
     if not DATA.is_dir():
         pytest.skip("the public instances are not in ../shared/data")
     return DATA
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that compile the same kernels go to the same process, so that no kernel is compiled twice at once."""
+    for item in items:
+        problem = item.callspec.params.get("problem") if item.path.name == "test_every_pair.py" else None
+        item.add_marker(pytest.mark.xdist_group(getattr(problem, "__name__", problem) or item.path.stem))

@@ -26,6 +26,7 @@ from hillwise.methods.local.anneal import Anneal
 from hillwise.methods.local.climb import Climb
 from hillwise.methods.local.tabu import Tabu
 from hillwise.methods.local.temper import Temper
+from hillwise.methods.tabular.method import QLearning, Sarsa, SarsaLambda
 from hillwise.methods.tree.beam import Beam
 from hillwise.methods.tree.exact import Exact
 from hillwise.problems.binpack import BinPacking
@@ -64,8 +65,11 @@ __all__ = [
     "Ordering",
     "Permutation",
     "Progress",
+    "QLearning",
     "RandomSearch",
     "Result",
+    "Sarsa",
+    "SarsaLambda",
     "Tabu",
     "Temper",
     "Trap",

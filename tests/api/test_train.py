@@ -50,9 +50,8 @@ def test_two_instances_are_enough_to_learn_from():
     assert mean_bound(unseen, 6, "relaxed", model=model) < mean_bound(unseen, 6, "relaxed")
 
 
-def test_a_model_trained_for_proofs_proves_the_optimum():
-    model = hw.train(graphs(10), "relaxed", aim="proof", width=4, evaluations=64)
-    assert "nodes" in model.training["validation"]
+def test_a_model_guides_a_proof():
+    model = hw.train(graphs(10), "relaxed", width=4, evaluations=64)
     for instance in graphs(3, seed=1):
         result = hw.solve(instance, model=model, evaluations=10**7)
         assert (result.status, result.value) == ("optimal", hw.solve(instance, "exact").value)

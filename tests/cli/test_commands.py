@@ -191,3 +191,10 @@ def test_a_quick_reproduction_reports_every_experiment(run, monkeypatch):
     sections = objects(out)
     assert (code, len(sections), Path("report/cappart.md").read_text().count("The paper: ")) == (0, 8, 8)
     assert {"learned", "product", "LP over all cliques"} <= {row[0] for row in sections[1]["rows"]}
+
+
+def test_greedy_with_a_table_plays_its_policy_once(run):
+    assert run("train hp HPPHPPH --method q --evaluations 20000 --out t.safetensors")[0] == 0
+    (result,) = objects(run("solve hp HPPHPPH --method greedy --model t.safetensors --plot curve.png --json")[1])
+    assert (result["value"], result["stop"], result["evaluations"] < 10) == (-2, "finished", True)
+    assert Path("curve.png").is_file()

@@ -27,6 +27,7 @@ from hillwise.experiments.compare.statistics import holm
 from hillwise.learning.model import Model, fingerprint
 from hillwise.methods import METHODS
 from hillwise.methods.baselines.greedy import _Built
+from hillwise.methods.catalogue import SEARCHES
 
 
 def tabled(sense="max", asked=None, limit=None, of="value", **tables):
@@ -182,6 +183,7 @@ def model(more, at_first=0, seen=()):
 @pytest.fixture
 def worths(monkeypatch):
     monkeypatch.setitem(METHODS, "take", Take)
+    monkeypatch.setitem(SEARCHES, "take", Take)
     return hw.read(Worth, "some:n=10,count=6")
 
 

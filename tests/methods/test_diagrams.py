@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from oracle import optimum
 
 import hillwise as hw
 from examples.auction import Auction
@@ -14,9 +15,8 @@ from hillwise.experiments.reproduce.cappart import five_vertices
 from hillwise.experiments.reproduce.linear import clique_bound, edge_bound
 from hillwise.methods.diagram.links import Links, degree_order, path_order
 from hillwise.methods.diagram.setup import ORDERS
-from oracle import optimum
 
-RULES = ("cheap_bounds", "local_bounds", "dominance", "cache")
+RULES = ("hubs_first", "cheap_bounds", "local_bounds", "dominance", "cache")
 KINDS = ["mis", "clique", "maxcut", "knapsack", "auction"]
 
 

@@ -58,9 +58,9 @@ def bound(
 ) -> Bounds:
     """The optimum lies between `restricted` and `relaxed`. No layer of either diagram has more than `width` nodes.
 
-    A model guides the kind of diagram that it learned. `order` guides the rest: by default `product` for the relaxed
-    diagram and `min-degree` for the restricted one. With `dominance=False` a layer that is too wide keeps the nodes
-    that others cover, as in the literature, and the bounds are looser.
+    `order` is `product` by default. A model of relaxed diagrams guides both, and one of restricted diagrams only
+    those. With `dominance=False` a layer that is too wide keeps the nodes that others cover, as in the literature, and
+    the bounds are looser.
 
         hw.bound(problem, 100, order="min-in-state").relaxed
     """

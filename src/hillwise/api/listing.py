@@ -42,12 +42,12 @@ def _summary(kind: type) -> str:
 
 def method_options(kind: Any) -> dict[str, dict[str, Any]]:
     """Each option's default, and the text under its field."""
-    (definition,) = ast.parse(inspect.getsource(kind)).body
-    assert isinstance(definition, ast.ClassDef)
-    texts = {
-        ast.unparse(field.target): ast.literal_eval(text.value)
-        for field, text in itertools.pairwise(definition.body)
-        if isinstance(field, ast.AnnAssign) and isinstance(text, ast.Expr)
-    }
+    texts = {}
+    for base in reversed([base for base in kind.__mro__ if dataclasses.is_dataclass(base)]):
+        (definition,) = ast.parse(inspect.getsource(base)).body
+        assert isinstance(definition, ast.ClassDef)
+        for line, text in itertools.pairwise(definition.body):
+            if isinstance(line, ast.AnnAssign) and isinstance(text, ast.Expr):
+                texts[ast.unparse(line.target)] = ast.literal_eval(text.value)
     fields = [field for field in dataclasses.fields(kind) if field.name in option_names(kind)]
     return {field.name: {"default": field.default, "help": texts[field.name]} for field in fields}

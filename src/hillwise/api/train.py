@@ -62,7 +62,9 @@ def train(
 
         model = hw.train(hw.read("mis", "ba:n=90-100,m=4,count=500"), learn="relaxed", seconds=60)
     """
-    budget = require_limits(DEFAULT_SECONDS if seconds is evaluations is None else seconds, evaluations, None, seed, workers)
+    budget = require_limits(
+        DEFAULT_SECONDS if seconds is evaluations is None else seconds, evaluations, None, seed, workers
+    )
     problems = [instances] if offers(instances, "objective") else list(instances)
     if len(names := {problem_name(problem) for problem in problems}) != 1:
         raise InputError(f"training needs instances of one problem, got {', '.join(sorted(names)) or 'none'}")
@@ -82,7 +84,14 @@ def train(
         seen = sorted({*map(fingerprint, problems), *(earlier.trained_on if earlier else ())})
         facts = {"options": dataclasses.asdict(trainer), "seed": seed, "instances": len(problems)}  # type: ignore[call-overload]
         weights = training.weights()
-        model = Model(problem=names.pop(), learn=learn, method=trainer.name, features=training.features, weights=weights, initial=weights)
+        model = Model(
+            problem=names.pop(),
+            learn=learn,
+            method=trainer.name,
+            features=training.features,
+            weights=weights,
+            initial=weights,
+        )
         if earlier:
             earlier.require_features(training.features)
             training.restore(earlier.checkpoint)
@@ -111,7 +120,9 @@ def _choose(learn: str | None, method: Any, options: dict[str, Any], earlier: Mo
     if learn not in trainer.learns:
         raise InputError(f"{trainer.name} learns {' or '.join(trainer.learns)}, not {learn}")
     if earlier and (learn, trainer.name) != (earlier.learn, earlier.method):
-        raise InputError(f"the model to resume learns {earlier.learn} by {earlier.method}, not {learn} by {trainer.name}")
+        raise InputError(
+            f"the model to resume learns {earlier.learn} by {earlier.method}, not {learn} by {trainer.name}"
+        )
     return learn, trainer
 
 
@@ -167,7 +178,9 @@ class _Run:
         """The share of the budget gone. The last validation needs some `reserve` of seconds."""
         budget = self.budget
         by_time = budget.elapsed() / max(budget.seconds - reserve, 1e-9)
-        return max(by_time, 0 if budget.evaluations is None else (self.training.evaluations + 1) / (budget.evaluations + 1))
+        return max(
+            by_time, 0 if budget.evaluations is None else (self.training.evaluations + 1) / (budget.evaluations + 1)
+        )
 
     def validate(self) -> None:
         weights = self.training.weights()
@@ -177,7 +190,9 @@ class _Run:
 
     def record(self, latest: float | None) -> None:
         training, elapsed = self.training, self.budget.elapsed()
-        best, untrained = (training.describe(s) if s > -math.inf else "not measured" for s in (self.best, self.untrained))
+        best, untrained = (
+            training.describe(s) if s > -math.inf else "not measured" for s in (self.best, self.untrained)
+        )
         facts = {
             "seconds": self.earlier.get("seconds", 0) + elapsed,
             "evaluations": self.earlier.get("evaluations", 0) + training.evaluations,
@@ -185,7 +200,9 @@ class _Run:
             "untrained": untrained,
             "interrupted": self.over.stop.is_set(),
         }
-        self.model = dataclasses.replace(self.model, checkpoint=training.checkpoint(), training=self.model.training | facts)
+        self.model = dataclasses.replace(
+            self.model, checkpoint=training.checkpoint(), training=self.model.training | facts
+        )
         if self.out is not None:
             self.model.save(self.out)
         if self.callback and latest is not None:

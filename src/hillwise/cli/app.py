@@ -119,7 +119,7 @@ def bound(
     width
         The most nodes in a layer.
     order
-        natural, random, degree, max-degree, mpd, min-in-state, product or min-degree.
+        natural, random, degree, max-degree, mpd, min-in-state or product, which is the default.
     model
         A file from `hillwise train`, which guides the kind of diagram that it learned.
     seed

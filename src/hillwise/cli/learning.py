@@ -44,7 +44,7 @@ def bound_all(
 def train_model(problem: str, sources: list[str], choices: dict[str, Any], settings: list[str], as_json: bool) -> int:
     out = choices["out"]
     trainer = trainer_class(choices["learn"], choices["method"] or (load(out).method if choices["resume"] else None))
-    count = TRAINING_COUNT if getattr(trainer, "generalises", True) else 1
+    count = TRAINING_COUNT if trainer.generalises else 1
     inputs = Inputs(
         problem, [with_setting(source, "count", count) for source in sources], settings, option_names(trainer)
     )

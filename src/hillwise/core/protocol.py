@@ -100,6 +100,9 @@ class Steps(Protocol):
     def allowed(self, state: State, variable: int, action: int) -> bool:
         """Optional. Whether the action may be taken. It may rule out solutions as long as a best one remains."""
 
+    def valid(self, state: State, variable: int, action: int) -> bool:
+        """Optional. Whether the action breaks no rule, where `allowed` rules out more. For agents that use no mask."""
+
     def variable(self, state: State, depth: int) -> int:
         """Optional. The variable to decide after `depth` steps, or -1 at the end. Without it they go in order."""
 

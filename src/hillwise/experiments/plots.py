@@ -1,21 +1,17 @@
 """The plot of one run."""
 
-import io
+from functools import partial
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hillwise.core.errors import unknown_name
-from hillwise.core.files import write_whole
 from hillwise.core.result import Result
+from hillwise.experiments.figures import SIZE, save_figure
 from hillwise.methods.tabular.simulation import Simulation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-SIZE = (8, 4.5)
 
 
 def plot(result: Result | Simulation, axis: "Axes | None" = None) -> "Axes":
@@ -42,15 +38,7 @@ def plot(result: Result | Simulation, axis: "Axes | None" = None) -> "Axes":
 
 def save_plot(result: Result | Simulation, path: str | PathLike[str]) -> None:
     """Write the plot in the format that the file's extension names, or as PNG if it has none."""
-    from matplotlib.figure import Figure
-
-    figure, content = Figure(figsize=SIZE, layout="constrained"), io.BytesIO()
-    kind, kinds = Path(path).suffix[1:].lower() or "png", figure.canvas.get_supported_filetypes()
-    if kind not in kinds:
-        raise unknown_name("format of a plot", kind, kinds)
-    plot(result, figure.subplots())
-    figure.savefig(content, format=kind, dpi=130)
-    write_whole(Path(path), content.getvalue())
+    save_figure(path, partial(plot, result))
 
 
 def _learning(curve: dict[str, list[Any]], axis: "Axes") -> None:

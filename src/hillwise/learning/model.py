@@ -26,7 +26,7 @@ Arrays = dict[str, np.ndarray]
 class Model:
     problem: str
     learn: str
-    """The choice that it makes: `relaxed` or `restricted`."""
+    """The choice that it makes: `steps`, `moves`, `relaxed` or `restricted`."""
     method: str
     """The trainer."""
     features: list[str]

@@ -66,6 +66,8 @@ class Trainer(ABC):
 
     name: ClassVar[str]
     learns: ClassVar[tuple[str, ...]]
+    generalises: ClassVar[bool] = True
+    """Whether its models serve other instances than those that they were trained on."""
 
     @abstractmethod
     def start(self, course: Course) -> Training: ...

@@ -7,7 +7,7 @@ from hillwise.core.errors import unknown_name
 from hillwise.core.search import Method, Portfolio
 from hillwise.core.task import Task
 from hillwise.learning.model import Model
-from hillwise.methods.catalogue import SEARCHES
+from hillwise.methods.catalogue import SEARCHES, follower
 
 ENUMERABLE = 26  # the base-2 logarithm of the most solutions that are worth trying to enumerate
 
@@ -26,8 +26,7 @@ class Auto(Portfolio):
 
     def shares(self, task: Task) -> list[tuple[Method, float]]:
         if self.model:
-            follower = next(kind for kind in SEARCHES.values() if kind.follows(self.model))
-            return [(follower(model=self.model), 1.0)]  # type: ignore[call-arg]
+            return [(follower(self.model)(model=self.model), 1.0)]  # type: ignore[call-arg]
         effort = task.problem.effort() if task.offers("effort") else _default_effort(task)
         for name, share in effort.items():
             if name not in SEARCHES:

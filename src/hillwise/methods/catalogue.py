@@ -1,6 +1,8 @@
 """The methods that search by themselves, and the trainers. A new one needs its file and a line here."""
 
+from hillwise.core.errors import InputError
 from hillwise.core.search import Method
+from hillwise.learning.model import Model
 from hillwise.learning.trainer import Trainer
 from hillwise.methods.baselines.greedy import Greedy
 from hillwise.methods.baselines.random import RandomSearch
@@ -11,7 +13,6 @@ from hillwise.methods.local.climb import Climb
 from hillwise.methods.local.tabu import Tabu
 from hillwise.methods.local.temper import Temper
 from hillwise.methods.tabular.method import QLearning, Sarsa, SarsaLambda
-from hillwise.methods.tabular.options import TabularOptions
 from hillwise.methods.tabular.training import QTrainer, SarsaLambdaTrainer, SarsaTrainer
 from hillwise.methods.tree.beam import Beam
 from hillwise.methods.tree.exact import Exact
@@ -23,6 +24,10 @@ SEARCHES = {method.name: method for method in _ALL}
 _TRAINERS: list[type[Trainer]] = [EvolutionStrategies, QTrainer, SarsaTrainer, SarsaLambdaTrainer]
 TRAINERS = {trainer.name: trainer for trainer in _TRAINERS}
 
-# `listing.method_options` reads the texts of options from a class's own source, and these inherit all of theirs.
-for _kind in (QLearning, Sarsa, SarsaLambda, QTrainer, SarsaTrainer, SarsaLambdaTrainer):
-    _kind.__module__, _kind.__qualname__ = TabularOptions.__module__, TabularOptions.__qualname__
+
+def follower(model: Model) -> type[Method]:
+    """The method that a model is for: the one that trained it, or else the first that can follow it."""
+    able = {name: method for name, method in SEARCHES.items() if method.follows(model)}
+    if not able:
+        raise InputError(f"no method of this release follows {model!r}")
+    return able.get(model.method) or next(iter(able.values()))

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
@@ -22,6 +23,7 @@ class CompileClock(threading.local):
 
 compile_clock = CompileClock()
 _programs: dict[str, Callable[[np.ndarray], None] | str] = {}  # by digest: the entry point, or why there is none
+_reaches: dict[tuple[type, str, bool], deque[Reach]] = {}
 _explained: set[str] = set()
 
 
@@ -84,7 +86,10 @@ def bind(kernel: Kernel, method: str = "run", *, compiled: bool = True, strict: 
     """
     if not compiled:
         return Bound(kernel, method, None, None)
-    reach = Reach(kernel, method, strict)
+    known = _reaches.setdefault((type(kernel), method, strict), deque(maxlen=8))
+    if (reach := next((reach for reach in list(known) if reach.describes(kernel)), None)) is None:
+        reach = Reach(kernel, method, strict)
+        known.extendleft([reach] * reach.ours)
     if reach.digest not in _programs:
         began = time.perf_counter()
         from hillwise.core.bridge.cache import load_or_compile

@@ -19,6 +19,7 @@ from hillwise.core.bridge.layout import MISSING, Array, Indexing, Kernel, Layout
 LIBRARIES = {"numpy", "numba", "scipy", *sys.stdlib_module_names}  # never followed: Numba knows these, or fails
 IN_EVERY_CLASS = {*dir(object), "__dict__", "__module__", "__annotations__"}
 MOST_OBJECTS = 200  # ends a cycle of objects that hold each other
+FLOAT = Scalar(float)
 BAKED = (np.ndarray, np.generic, int, float, complex, str, bytes, type(None))
 
 
@@ -82,7 +83,7 @@ class Reach:
     """The layout of a kernel, cut down to the attribute names that the code reached from one method mentions."""
 
     def __init__(self, kernel: Kernel, method: str, strict: bool) -> None:
-        self.strict = strict
+        self.strict, self.ours = strict, True
         self.names = {method}
         self.facts: list[Any] = [method]
         self.functions: dict[tuple[FunctionType, Indexing], int] = {}
@@ -96,9 +97,14 @@ class Reach:
                 for name in sorted(new):
                     self._attribute(owner, struct, name)
         self.digest = hashlib.sha256(repr(self.facts).encode()).hexdigest()
+        self.objects.clear()  # a reach outlives the kernel
+
+    def describes(self, kernel: Kernel) -> bool:
+        """A quick test that another kernel has this same reach. Only our own code is known not to have changed."""
+        return self.ours and _fits(self.struct, kernel)
 
     def _add(self, owner: Any) -> Struct:
-        if isinstance(owner, Kernel):
+        if isinstance(owner, Kernel) and _is_ours(type(owner)):
             indexing = Indexing.TRUSTED
         elif vars(type(owner)).get("check_indices", True):  # not inherited: a subclass's code is checked again
             indexing = Indexing.CHECKED
@@ -123,7 +129,7 @@ class Reach:
         computed = isinstance(declared, property | cached_property) or inspect.ismemberdescriptor(declared)
         layout: Layout | None = None
         if annotation is float:
-            layout = Scalar(float)
+            layout = FLOAT
         elif typing.get_origin(annotation) is not typing.Final and (own or computed or annotation):
             layout = data_layout(value, struct.mutable)
             if layout is None and self._is_object(value):
@@ -168,6 +174,7 @@ class Reach:
             self.functions[function, indexing] = len(self.functions)
             code, names = function.__code__, used_names(function)
             self.names.update(names)
+            self.ours &= _is_ours(function)
             self.facts.append(_read(code)[2])
             if indexing is not Indexing.TRUSTED:  # errors name the line
                 self.facts.append((code.co_filename, code.co_firstlineno, code.co_linetable))
@@ -176,6 +183,31 @@ class Reach:
             for value in (*used.values(), *cells(function), defaults):
                 self._follow(value, names, indexing)
         self.facts.append(self.functions[function, indexing])
+
+
+def _is_ours(code: Any) -> bool:
+    return str(code.__module__).startswith("hillwise.")
+
+
+def _fits(struct: Struct, owner: Any) -> bool:
+    if type(owner) is not struct.kind:
+        return False
+    mutable = struct.mutable
+    for name, layout in struct.fields.items():
+        value = getattr(owner, name, MISSING)
+        if isinstance(layout, Struct):
+            fits = _fits(layout, value)
+        elif mutable and layout == FLOAT:
+            fits = True
+        else:
+            fits = data_layout(value, mutable) == layout
+        if not fits:
+            return False
+    for name, known in struct.constants.items():
+        value = getattr(owner, name, MISSING)
+        if value is not known and not (type(value) is type(known) and isinstance(value, int | str) and value == known):
+            return False
+    return True
 
 
 def _spelled(layout: Layout) -> Any:

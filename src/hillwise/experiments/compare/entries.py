@@ -11,7 +11,7 @@ from hillwise.api.options import make_method, option_names
 from hillwise.core.errors import InputError
 from hillwise.core.search import Portfolio
 from hillwise.learning.model import Model, fingerprint, load
-from hillwise.methods import METHODS
+from hillwise.methods.catalogue import follower
 from hillwise.methods.diagram.method import Diagram
 
 
@@ -63,7 +63,7 @@ def make_entry(given: Any, label: str | None, diagrams: bool, shared: Mapping[st
     if isinstance(given, Model):
         if diagrams:
             return Entry(label=label or "model", model=given)
-        given = make_method(_follower(given), {}, given)
+        given = make_method(follower(given).name, {}, given)
     if diagrams:
         if not isinstance(given, str) or ":" in given:
             raise InputError(f"with a width, an entry is the name of an ordering or a model, got {given!r}")
@@ -78,13 +78,6 @@ def make_entry(given: Any, label: str | None, diagrams: bool, shared: Mapping[st
         return Entry(label=label or describe(method), method=method)
     label = label or (file.stem if file else "model")
     return Entry(label=label, method=dataclasses.replace(method, model=None), model=model)
-
-
-def _follower(model: Model) -> str:
-    for name, kind in METHODS.items():
-        if name != "auto" and kind.follows(model):
-            return name
-    raise InputError(f"no method can follow a model that learned {model.learn}")
 
 
 def _parse(text: str) -> tuple[str, dict[str, Any], Path | None]:

@@ -52,7 +52,7 @@ class Terms:
     def warm_up(self, problem: Problem, entry: Entry) -> bool:
         """Compile or load the code that a run needs. Returns whether all of it is compiled."""
         if entry.method is None:
-            return getattr(_bound(problem, entry, 1, 0), "compiled", True)
+            return _bound(problem, entry, 1, 0).compiled
         members = [member for member, _ in entry.followed.shares(Task(_fresh(problem)))]
         results = [solve(_fresh(problem), member, evaluations=1, workers=1) for member in members]
         if any(result.stop == "interrupt" for result in results):

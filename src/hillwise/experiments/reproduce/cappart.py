@@ -19,7 +19,7 @@ from hillwise.methods.diagram.process import Ordering
 from hillwise.problems.vertex_sets import IndependentSet
 
 DENSITIES = (2, 4, 8, 16)
-HAND = ("random", "mpd", "degree", "min-in-state", "product", "min-degree")
+HAND = ("random", "mpd", "degree", "min-in-state", "product")
 WIDTHS = {"relaxed": 100, "restricted": 2}
 
 Table = dict[str, list[float]]
@@ -160,11 +160,11 @@ def _against_hand(cases: list[tuple[Any, str, int | None, Model]], orders: tuple
 
 def wider(lab: Lab) -> Section:
     widths, tests, model = (10, 100, 300, 1000), lab.unseen(family(16), most=40), lab.model("relaxed", family(16))
-    table = _against_hand([(tests, "relaxed", width, model) for width in widths], HAND[3:5])
+    table = _against_hand([(tests, "relaxed", width, model) for width in widths], HAND[3:])
     seconds = np.median([bound(instance, widths[-1], model=model).seconds for instance in tests[0]])
     claim = "the model is robust when the width increases, and the time remains acceptable."
     columns, more = [f"width {width}" for width in widths], f" The widest takes {seconds:.2g} s."
-    return section("Other widths, relaxed, m=16", claim, columns, table, [*HAND[3:5]], more)
+    return section("Other widths, relaxed, m=16", claim, columns, table, [*HAND[3:]], more)
 
 
 def larger(lab: Lab) -> Section:
@@ -194,7 +194,7 @@ def other_distribution(lab: Lab) -> Section:
 def training_width(lab: Lab) -> Section:
     widths, tests = (2, 10, 50, 100), lab.unseen(family(8))
     table = _against_hand(
-        [(tests, "relaxed", width, lab.model("relaxed", family(8), width=100)) for width in widths], HAND[4:5]
+        [(tests, "relaxed", width, lab.model("relaxed", family(8), width=100)) for width in widths], HAND[4:]
     )
     for trained in widths[:-1]:
         model = lab.model("relaxed", family(8), width=trained)

@@ -6,18 +6,30 @@ import numpy as np
 
 from hillwise.core.search import Method, Search
 from hillwise.core.task import Candidate, Task
+from hillwise.learning.model import Model
 from hillwise.methods.baselines.rollout import Rollouts
+from hillwise.methods.tabular.method import QLearning, Sarsa, SarsaLambda
 from hillwise.methods.tree.beam import BeamSearch
+
+TABULAR = {method.name: method for method in (QLearning, Sarsa, SarsaLambda)}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Greedy(Method):
-    """Build one solution by the problem's own rule, or else by taking the step that looks best."""
+    """Build one solution by a model's bare policy, by the problem's own rule, or else by taking the step that looks best."""
 
     name = "greedy"
     threaded = False
 
+    model: Model | None = None
+
+    @classmethod
+    def follows(cls, model: Model) -> bool:
+        return model.method in TABULAR
+
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
+        if self.model:
+            return TABULAR[self.model.method](model=self.model, episodes=0).start(task, rng, worker)
         if task.offers("greedy"):
             return _Built(task.candidate(task.returned("greedy", task.problem.greedy())))
         if task.offers("step") and task.offers("priority"):

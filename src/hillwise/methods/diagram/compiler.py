@@ -46,6 +46,8 @@ class Compiler(Kernel):
     rests: np.ndarray
     slots: np.ndarray
     """An open-addressed table of the children. An entry below `stamp` is empty, so it never needs clearing."""
+    bounding: bool = False
+    """Whether to ask for that bound in the layers to come."""
     relaxed: bool = False
     exact: bool = True
     size: int = 0
@@ -90,6 +92,12 @@ class Compiler(Kernel):
             if self.decides(self.state(place), variable) >= 0:
                 return True
         return False
+
+    def first_decided(self, variables: np.ndarray, position: int) -> int:
+        """The first position from this one on whose variable some node still has to decide, or the end."""
+        while position < len(variables) and not self.anyone_decides(variables[position]):
+            position += 1
+        return position
 
     def open(self, variable: int) -> None:
         self.variable, self.cursor, self.grown, self.stamp = variable, 0, 0, self.stamp + self.room
@@ -147,7 +155,7 @@ class Compiler(Kernel):
         for row in range(self.base, self.base + self.grown):
             self.trace.settle(self.node(row), -math.inf)
             if self.prunes:
-                if self.rests[row] == UNKNOWN:
+                if self.bounding and self.rests[row] == UNKNOWN:
                     self.rests[row] = self.tree.bound(self.rows.at(row), self.depth)
                 if not self.values[row] + self.rests[row] > self.tree.floor:
                     self.trace.settle(self.node(row), self.rests[row])

@@ -9,9 +9,9 @@ import numpy as np
 from hillwise.core.bridge import Kernel
 from hillwise.learning.network import Network
 from hillwise.methods.diagram.compiler import Compiler
-from hillwise.methods.diagram.survey import LEAD, SHARE, Survey, centre
+from hillwise.methods.diagram.survey import SHARE, Survey, centre
 
-FIXED, MIN_IN_STATE, PRODUCT, MIN_DEGREE, LEARNED = range(5)
+FIXED, MIN_IN_STATE, PRODUCT, LEARNED = range(4)
 RANK_SCALE = 0.25  # ranks are more sensitive than orders, and a trainer changes all weights alike
 
 
@@ -25,10 +25,14 @@ class Guide(Kernel):
     """For restricted and for relaxed diagrams."""
     sequence: np.ndarray
     """The order of the rule `FIXED`."""
+    hubs: np.ndarray
+    """The order while `splitting`; if empty, the rule holds then too."""
+    splitting: bool = False
     position: int = 0
+    hub: int = 0
 
     def begin(self) -> None:
-        self.position = 0
+        self.position = self.hub = 0
         self.survey.forget()
 
     def choose(self, diagram: Compiler) -> int:
@@ -36,9 +40,11 @@ class Guide(Kernel):
         if not diagram.any_order:
             return diagram.depth if diagram.anyone_decides(0) else -1
         rule, survey = self.rules[int(diagram.relaxed)], self.survey
+        if self.splitting and len(self.hubs):
+            self.hub = diagram.first_decided(self.hubs, self.hub)
+            return self.hubs[self.hub] if self.hub < len(self.hubs) else -1
         if rule == FIXED:
-            while self.position < len(self.sequence) and not diagram.anyone_decides(self.sequence[self.position]):
-                self.position += 1
+            self.position = diagram.first_decided(self.sequence, self.position)
             return self.sequence[self.position] if self.position < len(self.sequence) else -1
         survey.tally(diagram)
         if rule == LEARNED:
@@ -59,12 +65,8 @@ class Guide(Kernel):
                 self.survey.describe_own(diagram, self.orderer.features)
 
     def cost(self, rule: int, variable: int) -> float:
-        survey = self.survey
-        if rule == MIN_IN_STATE:
-            return float(survey.signals[variable, SHARE])
-        if rule == PRODUCT:
-            return float(survey.signals[variable, SHARE]) * (survey.neighbour_sum(variable, SHARE) + 0.01)
-        return (survey.neighbour_sum(variable, LEAD) + 0.1) / (float(survey.signals[variable, LEAD]) + 0.01)
+        share = float(self.survey.signals[variable, SHARE])
+        return share if rule == MIN_IN_STATE else share * (self.survey.neighbour_sum(variable, SHARE) + 0.01)
 
     def rank(self, diagram: Compiler) -> None:
         """By the longest path in plus the problem's estimate, and what the learned scorer adds to that."""

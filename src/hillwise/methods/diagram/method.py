@@ -1,6 +1,5 @@
 """The method `diagram`."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,7 @@ from hillwise.core.search import Method, Search
 from hillwise.core.states import Rows
 from hillwise.core.task import Task
 from hillwise.learning.model import Model
-from hillwise.methods.diagram.branching import Backoff, Branching
+from hillwise.methods.diagram.branching import Branching
 from hillwise.methods.diagram.builder import Builder
 from hillwise.methods.diagram.frontier import Frontier
 from hillwise.methods.diagram.setup import HOOKS, KINDS, Blueprint, require_order
@@ -27,10 +26,12 @@ class Diagram(Method):
     needs = HOOKS
     divides = True
 
-    width: int = 32
+    width: int = 100
     """The most nodes in a layer."""
     order: str | None = None
-    """natural, random, degree, max-degree, mpd, min-in-state, product or min-degree. Default: the best for proofs."""
+    """natural, random, degree, max-degree, mpd, min-in-state or product, which is the default."""
+    hubs_first: bool = True
+    """Branch on the best linked variables, whatever order the rest of a diagram has."""
     cheap_bounds: bool = True
     """Drop the nodes that the problem's own `bound` rules out."""
     local_bounds: bool = True
@@ -47,7 +48,7 @@ class Diagram(Method):
         require_number("width", self.width, 1, whole=True)
         require_number("megabytes", self.megabytes, 0.001)
         require_order(self.order)
-        for name in ("cheap_bounds", "local_bounds", "dominance", "cache"):
+        for name in ("hubs_first", "cheap_bounds", "local_bounds", "dominance", "cache"):
             require_switch(name, getattr(self, name))
 
     @classmethod
@@ -55,15 +56,10 @@ class Diagram(Method):
         return model.learn in KINDS
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
-        return DiagramSearch(self, task, rng, worker)
+        return _DiagramSearch(self, task, rng, worker)
 
 
-def proof_order(task: Task, cheap_bounds: bool = True) -> str:
-    """A problem's own bound gains most when the best linked variables go first; a diagram's, when they go last."""
-    return "max-degree" if cheap_bounds and all(map(task.offers, ("bound", "links", "is_open"))) else "product"
-
-
-class DiagramSearch(TreeSearch):
+class _DiagramSearch(TreeSearch):
     """The first worker starts at the root; the others wait to be given subproblems."""
 
     def __init__(self, options: Diagram, task: Task, rng: np.random.Generator, worker: int) -> None:
@@ -79,12 +75,10 @@ class DiagramSearch(TreeSearch):
         self.engine = Branching(
             Builder(
                 diagram,
-                blueprint.guide(diagram, options.order, options.model, rng, proof_order(task, options.cheap_bounds)),
+                blueprint.guide(diagram, options.order, options.model, rng, splits=options.hubs_first),
             ),
             frontier,
             Memo.of(cutset, memory // 4 if options.cache else 0),
-            Backoff(),
-            Backoff(),
             bool(options.local_bounds),
             subproblem=Rows.holding(self.root, 1),
             figures=frontier.figures.copy(),
@@ -98,16 +92,6 @@ class DiagramSearch(TreeSearch):
             self.begin_with_initial(rng)
         self.finished = "finished" if worker else ""
         self.run = task.bind(self.engine)
-
-    def rewind(self) -> None:
-        """Forget everything and start from the root, as training does for each set of weights."""
-        engine, tree = self.engine, self.tree
-        engine.frontier.push_root(self.root)
-        engine.memo.forget()
-        engine.busy, self.finished, self.evaluations, tree.evaluations = False, "", 0, 0
-        tree.best = tree.floor = -math.inf
-        engine.restricting.report(True)
-        engine.relaxing.report(True)
 
     def advance(self, limit: int) -> None:
         engine, tree = self.engine, self.tree
@@ -123,9 +107,9 @@ class DiagramSearch(TreeSearch):
             "finished" if not (engine.busy or engine.frontier.size) else "target" if tree.best >= tree.goal else ""
         )
 
-    def take_work(self, other: "DiagramSearch") -> None:
+    def take_work(self, other: "_DiagramSearch") -> None:
         if other.engine.frontier.size > 1 and other.engine.frontier.hand_over(self.engine.frontier):
-            self.finished = ""
+            self.finished, self.engine.judged, self.engine.finishing = "", True, other.engine.finishing
 
     def bound(self) -> float:
         return self.engine.ceiling()

@@ -11,7 +11,7 @@ from hillwise.learning.model import Arrays, Model
 from hillwise.learning.network import Network, starting_weights
 from hillwise.methods.diagram.compiler import Compiler
 from hillwise.methods.diagram.dominance import Dominance
-from hillwise.methods.diagram.guide import FIXED, LEARNED, MIN_DEGREE, MIN_IN_STATE, PRODUCT, Guide
+from hillwise.methods.diagram.guide import FIXED, LEARNED, MIN_IN_STATE, PRODUCT, Guide
 from hillwise.methods.diagram.links import Links, degree_order, path_order
 from hillwise.methods.diagram.survey import NODE_FEATURES, VARIABLE_FEATURES, Survey
 from hillwise.methods.diagram.trace import NODE_BYTES, Trace
@@ -19,13 +19,9 @@ from hillwise.methods.tree.steps import MEMORY, Tree
 
 KINDS = ("restricted", "relaxed")
 HOOKS = ("root", "step", "merge")
-RULES = {"min-in-state": MIN_IN_STATE, "product": PRODUCT, "min-degree": MIN_DEGREE}
+RULES = {"min-in-state": MIN_IN_STATE, "product": PRODUCT}
 ORDERS = ("natural", "random", "degree", "max-degree", "mpd", *RULES)
-AS_WEIGHTS = {
-    "product": {"share": -1, "neighbour share": -1},
-    "min-degree": {"lead share": 1, "neighbour lead share": -1},
-    "max-degree": {"degree": 1},
-}
+PRODUCT_OF = ("share", "neighbour share")
 HIDDEN = {"order": 8, "rank": 4}
 WIDEST = 1_000_000  # the survey's sums hold no more
 
@@ -44,12 +40,10 @@ def feature_names(task: Task) -> list[str]:
     return [*VARIABLE_FEATURES, *map(str, own)]
 
 
-def untrained_weights(rule: str, features: list[str], rng: np.random.Generator) -> Arrays:
-    """A scorer that orders as one of the hand rules in `AS_WEIGHTS` does, and ranks as they all do."""
-    linear = [AS_WEIGHTS[rule].get(name, 0) for name in VARIABLE_FEATURES] + [0] * (
-        len(features) - len(VARIABLE_FEATURES)
-    )
-    order = starting_weights([float(weight) for weight in linear], HIDDEN["order"], rng)
+def untrained_weights(features: list[str], rng: np.random.Generator) -> Arrays:
+    """A scorer that equals the best hand rule, `product`, since the features are logarithms."""
+    linear = [-1.0 if at < len(VARIABLE_FEATURES) and name in PRODUCT_OF else 0.0 for at, name in enumerate(features)]
+    order = starting_weights(linear, HIDDEN["order"], rng)
     return {"order": order, "rank": starting_weights([0.0] * len(NODE_FEATURES), HIDDEN["rank"], rng)}
 
 
@@ -102,28 +96,27 @@ class Blueprint:
         order: str | None,
         model: Model | None,
         rng: np.random.Generator,
-        usual: str = "product",
+        splits: bool = False,
     ) -> Guide:
-        """The model guides the kind of diagram that it learned, and `order` the rest.
+        """Diagrams follow the model, or else `order`, which is `product` by default. With `splits`, a cutset does not.
 
-        With no order, restricted diagrams follow `min-degree` and relaxed ones the `usual` rule.
+        A model of relaxed diagrams guides restricted ones too, as it does that well. The reverse is not so.
         """
         task, names = self.task, feature_names(self.task)
         if order not in (None, "natural"):
             require(task.problem, f"the ordering {order} decides variables in any order", "is_open")
         if order in ("degree", "max-degree", "mpd"):
             require(task.problem, f"the ordering {order} follows the links between variables", "links")
-        links, weights = Links.of(task.problem, self.n), untrained_weights("product", names, rng)
-        rules = np.array([RULES.get(order or rule, FIXED) for rule in ("min-degree", usual)])
+        links, weights = Links.of(task.problem, self.n), untrained_weights(names, rng)
+        rules = np.full(2, RULES.get(order or "product", FIXED))
         if model:
             model.require_features(names)
             weights = {name: model.array(name, array.shape) for name, array in weights.items()}
-            rules[KINDS.index(model.learn)] = LEARNED
+            rules[: KINDS.index(model.learn) + 1] = LEARNED
         survey = Survey.of(links, self.n, task.offers("open_set"), len(names) - len(VARIABLE_FEATURES))
         orderer, ranker = Network.of(weights["order"], self.n), Network.of(weights["rank"], compiler.room)
-        return Guide(
-            survey, orderer, ranker, task.offers("features"), rules, self._sequence(order or usual, links, rng)
-        )
+        hubs = self._sequence("max-degree", links, rng) if splits and len(links.neighbours) else np.zeros(0, np.int64)
+        return Guide(survey, orderer, ranker, task.offers("features"), rules, self._sequence(order, links, rng), hubs)
 
     def positions(self) -> np.ndarray:
         """Each variable's place in the user's own numbering."""

@@ -15,14 +15,17 @@ from hillwise.methods.diagram.links import Links
 SHARE, LEAD, ALIVE, WORTH = range(4)
 """Of a variable: the share of nodes in which it is open; that share with the nodes of high value counting more;
 1 if it is open anywhere; and its share divided by one more than its neighbours' shares."""
-ONE = 1 << 10  # two sums ride in the halves of one integer, in fixed point
+ONE = 1 << 10  # a variable's two shares are summed in the halves of one integer, in fixed point
 LOW = (1 << 32) - 1
+DIGITS = 3
+HIGHEST = (1 << DIGITS) - 1
 
 VARIABLE_FEATURES = [
     "share", "lead share", "degree", "neighbour share", "neighbour lead share", "neighbour worth", "closed links",
     "variables left", "fill", "open in last node",
 ]  # fmt: skip
 NODE_FEATURES = ["estimate", "open variables", "open worth", "open rarity", "behind", "variables left"]
+LOGARITHMS = 7  # the first features are logarithms
 SAMPLED = 4  # nodes over which a problem's own features are averaged
 
 
@@ -40,6 +43,11 @@ class Survey(Kernel):
     """(variables, 4), which are 0 for a closed variable."""
     around: np.ndarray
     """(variables, 4): by position in `alive`, the sums of the neighbours' signals."""
+    raw: np.ndarray
+    """(LOGARITHMS, variables), float32; `raw_bits` is the same memory as integers."""
+    raw_bits: np.ndarray
+    planes: np.ndarray
+    """(words, 2 * DIGITS): the binary digits of two figures per variable, for sums by counting bits."""
     own: np.ndarray
     """Room for the problem's own features."""
     count: int = 0
@@ -49,7 +57,22 @@ class Survey(Kernel):
         words, union = np.zeros((2, (n + 63) // 64), np.int64)
         signals, around = np.zeros((2, n, 4), np.float32)
         tallies, alive = np.zeros(n, np.int64), np.zeros(n, np.int32)
-        return cls(links, packed, words, union, tallies, alive, signals, around, np.zeros(own_features))
+        planes = np.zeros((len(words), 2 * DIGITS), np.int64)
+        raw = np.zeros((LOGARITHMS, n), np.float32)
+        return cls(
+            links,
+            packed,
+            words,
+            union,
+            tallies,
+            alive,
+            signals,
+            around,
+            raw,
+            raw.view(np.int32),
+            planes,
+            np.zeros(own_features),
+        )
 
     def open_set(self, diagram: Compiler, state: State) -> np.ndarray:
         if self.packed:
@@ -121,21 +144,19 @@ class Survey(Kernel):
     def describe_variables(self, diagram: Compiler, features: np.ndarray) -> None:
         """Fill a column of `features` for each variable in `alive`. Call after `tally`."""
         self.sum_around()
+        raw, around = self.raw, self.around
         last = self.open_set(diagram, diagram.state(diagram.size - 1))
         for at in range(self.count):
             variable = self.alive[at]
-            features[0, at] = math.log(self.signals[variable, SHARE])
-            features[1, at] = math.log(self.signals[variable, LEAD] + np.float32(0.01))
-            features[2, at] = math.log(self.around[at, ALIVE] + np.float32(0.3))
-            features[3, at] = math.log(self.around[at, SHARE] + np.float32(0.01))
-            features[4, at] = math.log(self.around[at, LEAD] + np.float32(0.1))
-            features[5, at] = math.log(self.around[at, WORTH] + np.float32(0.1))
-            features[6, at] = math.log(max(self.links.totals[variable] - self.around[at, ALIVE], 0) + np.float32(1))
+            raw[0, at], raw[1, at] = self.signals[variable, SHARE], self.signals[variable, LEAD] + np.float32(0.01)
+            raw[2, at], raw[3, at] = around[at, ALIVE] + np.float32(0.3), around[at, SHARE] + np.float32(0.01)
+            raw[4, at], raw[5, at] = around[at, LEAD] + np.float32(0.1), around[at, WORTH] + np.float32(0.1)
+            raw[6, at] = max(self.links.totals[variable] - around[at, ALIVE], 0) + np.float32(1)
             features[7, at] = 2 * self.count / len(self.alive) - 1
             features[8, at] = 2 * diagram.size / diagram.width - 1
             features[9, at] = last[variable >> 6] & bit(variable) != 0
-        for feature in range(7):
-            centre(features[feature], self.count)
+        for feature in range(LOGARITHMS):
+            centred_logarithms(self.raw_bits[feature], features[feature], self.count)
 
     def describe_own(self, diagram: Compiler, features: np.ndarray) -> None:
         """Add the problem's features below the engine's."""
@@ -150,23 +171,43 @@ class Survey(Kernel):
 
     def describe_nodes(self, diagram: Compiler, features: np.ndarray) -> None:
         """Fill the features that count open variables, for each node of a layer that is too wide."""
+        planes = self.planes
+        for word in range(len(planes)):
+            for plane in range(2 * DIGITS):
+                planes[word, plane] = 0
         for at in range(self.count):
             variable = self.alive[at]
-            share = self.signals[variable, SHARE]
-            self.tallies[variable] = (int(ONE / (1 + self.around[at, SHARE])) << 32) + int(ONE * (1 - share))
+            worth = int(HIGHEST / (1 + self.around[at, SHARE]) + 0.5)
+            digits = worth | int(HIGHEST * (1 - self.signals[variable, SHARE]) + 0.5) << DIGITS
+            for plane in range(2 * DIGITS):
+                planes[variable >> 6, plane] |= bit(variable) & -(digits >> plane & 1)
         for place in range(diagram.size):
-            words, count, total = self.open_set(diagram, diagram.state(place)), 0, 0
-            for word in range(len(self.union)):
-                bits = words[word]
-                count += count_bits(bits)
-                while bits:
-                    total += self.tallies[64 * word + lowest_bit(bits)]
-                    bits = without_lowest_bit(bits)
-            features[1, place], features[2, place] = math.sqrt(count), (total >> 32) / ONE
-            features[3, place] = math.sqrt((total & LOW) / ONE)
+            words, count, worth, rarity = self.open_set(diagram, diagram.state(place)), 0, 0, 0
+            for word in range(len(planes)):
+                count += count_bits(words[word])
+                for digit in range(DIGITS):
+                    worth += count_bits(words[word] & planes[word, digit]) << digit
+                    rarity += count_bits(words[word] & planes[word, DIGITS + digit]) << digit
+            features[1, place], features[2, place] = math.sqrt(count), worth / HIGHEST
+            features[3, place] = math.sqrt(rarity / HIGHEST)
             features[5, place] = 2 * self.count / len(self.alive) - 1
         for feature in range(1, 4):
             centre(features[feature], diagram.size)
+
+
+def centred_logarithms(bits: np.ndarray, logarithms: np.ndarray, count: int) -> None:
+    """From the bits of positive float32 numbers: exponent plus a cubic in the mantissa, right to 0.001.
+
+    Unlike calls of `math.log`, these loops vectorise.
+    """
+    total = 0
+    for at in range(count):
+        total += np.int64(bits[at]) >> 8  # type: ignore[assignment]
+    mean = np.float32(total / count / 2**15 + 0.057)
+    for at in range(count):
+        whole, part = np.float32(bits[at] >> 23), np.float32(bits[at] & 0x7F_FFFF) * np.float32(2.0**-23)
+        bend = part * (np.float32(1) - part) * (np.float32(0.4229) - np.float32(0.1563) * part)
+        logarithms[at] = (whole - mean + part + bend) * np.float32(0.693147)
 
 
 def centre(figures: np.ndarray, count: int) -> None:

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from hillwise.core.budget import require_number
-from hillwise.core.errors import InputError, unknown_name
+from hillwise.core.errors import InputError
 from hillwise.learning.evolution import Evolution
 from hillwise.learning.model import Arrays
 from hillwise.learning.trainer import Course, Trainer, Training
-from hillwise.methods.diagram.method import Diagram, proof_order
-from hillwise.methods.diagram.practice import BoundPractice, Practice, ProofPractice
+from hillwise.methods.diagram.practice import Practice
 
-AIMS = ("bound", "proof")
 INSTANCES = 8  # in a generation
 
 
@@ -23,18 +21,14 @@ class EvolutionStrategies(Trainer):
     name = "es"
     learns = ("relaxed", "restricted")
 
-    aim: str = "bound"
-    """bound: the tightest bound from one diagram. proof: the fewest nodes in a proof by `diagram`."""
     width: int | None = None
-    """Of the diagrams to train on. Default: 100 for relaxed bounds, 2 for restricted ones, 32 for proofs."""
+    """Of the diagrams to train on. Default: 100 for relaxed ones and 2 for restricted ones."""
     noise: float = 0.1
     """The standard deviation of the changes tried."""
     rate: float = 0.015
     """The size of a generation's step."""
 
     def __post_init__(self) -> None:
-        if self.aim not in AIMS:
-            raise unknown_name("aim", str(self.aim), AIMS)
         require_number("width", self.width, 1, whole=True)
         require_number("noise", self.noise, 1e-6, 100)
         require_number("rate", self.rate, 1e-6, 100)
@@ -43,19 +37,11 @@ class EvolutionStrategies(Trainer):
         return _Evolving(self, course)
 
 
-def _practice(options: EvolutionStrategies, course: Course) -> Practice:
-    relaxed = course.learn == "relaxed"
-    if options.aim == "proof":
-        rule = proof_order(course.tasks[0]) if relaxed else "min-degree"
-        return ProofPractice(course, options.width or Diagram.width, rule)
-    return BoundPractice(course, options.width or (100 if relaxed else 2), "product" if relaxed else "min-degree")
-
-
 class _Evolving(Training):
     def __init__(self, options: EvolutionStrategies, course: Course) -> None:
         self.options, self.course = options, course
-        self.practice = _practice(options, course)
-        self.pairs = 1 if options.aim == "proof" else int(np.clip(128 // self.practice.width, 2, 16))
+        width = options.width or (100 if course.learn == "relaxed" else 2)
+        self.practice, self.pairs = Practice(course, width), int(np.clip(128 // width, 2, 16))
         self.features, self.like = self.practice.features, self.practice.untrained
         self.evolution = Evolution.around(np.concatenate([array.ravel() for array in self.like.values()]))
 

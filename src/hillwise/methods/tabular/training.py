@@ -21,6 +21,7 @@ ROUND, UNCOMPILED_ROUND = 50_000, 500  # steps, times the actions where each cos
 
 class TabularTrainer(TabularOptions, Trainer):
     learns = ("steps", "moves")
+    generalises = False
 
     def start(self, course: Course) -> Training:
         if len(course.tasks) != 1:

@@ -26,20 +26,12 @@ class Memo(Kernel):
     def of(cls, rows: Rows, memory: int) -> "Memo":
         width = rows.words.shape[1]
         memo = cls(np.zeros((0, width), np.int64), np.zeros(0, np.int32), np.zeros(0), memory // (8 * width + 12))
-        memo.forget()
+        memo.grow()
         return memo
-
-    def forget(self) -> None:
-        """Python only."""
-        self.lookups = self.hits = 0
-        self._allocate(256)
 
     def grow(self) -> None:
         """Python only. The entries are lost."""
-        self._allocate(8 * len(self.values))
-
-    def _allocate(self, wanted: int) -> None:
-        slots = 1 << (max(1, min(wanted, self.most_slots)).bit_length() - 1)
+        slots = 1 << (max(1, min(max(256, 8 * len(self.values)), self.most_slots)).bit_length() - 1)
         self.words = np.zeros((slots, self.words.shape[1]), np.int64)
         self.depths, self.values = np.zeros(slots, np.int32), np.zeros(slots)
 

@@ -43,7 +43,7 @@ def _summary(kind: type) -> str:
 def method_options(kind: Any) -> dict[str, dict[str, Any]]:
     """Each option's default, and the text under its field."""
     texts = {}
-    for base in reversed([base for base in kind.__mro__ if dataclasses.is_dataclass(base)]):
+    for base in reversed([base for base in kind.__mro__ if "__dataclass_fields__" in vars(base)]):
         (definition,) = ast.parse(inspect.getsource(base)).body
         assert isinstance(definition, ast.ClassDef)
         for line, text in itertools.pairwise(definition.body):

@@ -16,7 +16,7 @@ TABULAR = {method.name: method for method in (QLearning, Sarsa, SarsaLambda)}
 
 @dataclass(frozen=True, kw_only=True)
 class Greedy(Method):
-    """Build one solution by a model's bare policy, by the problem's own rule, or else by taking the step that looks best."""
+    """Build one solution by a model's bare policy, the problem's own rule, or the step that looks best."""
 
     name = "greedy"
     threaded = False

@@ -121,6 +121,21 @@ def test_an_index_out_of_range_names_the_users_line():
         best(objective)
 
 
+def test_a_product_of_empty_selections_is_0():
+    weights = np.array([1.5, -2, 3, -1])
+    result = best(lambda x: weights[x == 1] @ x[x == 1])
+    assert (result.compiled, result.value) == (True, 4.5)
+
+
+def test_a_wrapped_or_assigned_rule_counts():
+    class Wrapped(Derived):
+        violation = functools.partialmethod(lambda self, x, most: max(0, x.sum() - most), most=1)
+
+    wrapped, assigned = (kind([1, 2, 3], np.zeros((3, 3))) for kind in (Wrapped, Derived))
+    assigned.violation = lambda x: max(0, x.sum() - 1)
+    assert [hw.solve(problem, "exact").value for problem in (wrapped, assigned)] == [6, 6]
+
+
 def test_nan_is_an_error():
     with pytest.raises(hw.InputError, match="NaN"):
         best(lambda x: np.nan if x[1] else 0.0)

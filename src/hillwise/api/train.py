@@ -203,7 +203,7 @@ class _Run:
         self.model = dataclasses.replace(
             self.model, checkpoint=training.checkpoint(), training=self.model.training | facts
         )
-        if self.out is not None:
+        if self.out is not None and (training.evaluations or not Path(self.out).exists()):
             self.model.save(self.out)
         if self.callback and latest is not None:
             progress = TrainingProgress(elapsed, training.evaluations, training.describe(latest), best, untrained)

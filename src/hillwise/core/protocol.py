@@ -8,12 +8,12 @@ write to: they are not copied, hashed or compared, and belong to a thread, not t
 
 import inspect
 import re
-from types import FunctionType
+from functools import partialmethod
 from typing import Any, Protocol
 
 import numpy as np
 
-from hillwise.core.bridge.reach import declared_in, plain
+from hillwise.core.bridge.reach import declared_in
 from hillwise.core.errors import InputError
 from hillwise.core.random import Random
 from hillwise.core.spaces import Space
@@ -199,9 +199,12 @@ class Presentation(Protocol):
 
 
 def offers(problem: Problem, hook: str) -> bool:
-    """Whether a problem, or its class, has the hook. A field that happens to share its name is no hook."""
-    declared = declared_in(problem if isinstance(problem, type) else type(problem), hook)
-    return isinstance(plain(declared), FunctionType | classmethod | staticmethod)
+    """Whether a problem, or its class, has the hook. Data that happens to share its name is no hook."""
+    if isinstance(problem, type):
+        found = declared_in(problem, hook)
+    else:
+        found = getattr(problem, "__dict__", {}).get(hook, declared_in(type(problem), hook))
+    return isinstance(found, classmethod | partialmethod) or (callable(found) and not isinstance(found, type))
 
 
 def signature(hook: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hillwise.core.bridge import Bound, Kernel, bind
-from hillwise.core.errors import InputError, VerificationError
+from hillwise.core.errors import InputError, VerificationError, log
 from hillwise.core.protocol import Problem, offers, require
 from hillwise.core.spaces import Space
 
@@ -127,6 +127,9 @@ def _require_views(problem: Problem) -> None:
     require(problem, "every problem has an objective", "space", "objective")
     if getattr(problem, "sense", None) not in ("min", "max"):
         raise InputError(f'sense must be "min" or "max", got {getattr(problem, "sense", None)!r}')
+    if not offers(problem, "violation"):
+        for name in filter(lambda name: offers(problem, name), ("violations", "constraint", "constraints", "feasible")):
+            log.warning("`%s` is no hook, and only counts if the objective calls it; rules go in `violation`", name)
     views = {"moves": ("moves", "delta", "apply"), "state": ("to_state", "from_state"), "steps": ("root", "step")}
     for hooks in views.values():
         if present := [hook for hook in hooks if offers(problem, hook)]:

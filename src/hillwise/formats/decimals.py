@@ -121,3 +121,8 @@ def _too_large(places: int) -> InputError:
     if places:
         return InputError(f"the numbers have {places} decimal places, too many to add exactly; round them to fewer")
     return InputError("the numbers are too large to add exactly: their magnitudes add up to more than 2**62")
+
+
+def unscaled_text(number: Any, scale: int) -> str:
+    """The exact spelling of a number that `scale_to_integers` multiplied by `scale`."""
+    return str(number) if scale == 1 else f"{Decimal(f'{number}e-{len(str(scale)) - 1}'):f}".rstrip("0").rstrip(".")

@@ -131,17 +131,17 @@ def product(a: np.ndarray, b: np.ndarray) -> Any:
     """`a @ b` for vectors and matrices. Numba's own takes only two arrays of the same floating-point type."""
     if a.shape[-1] != b.shape[0]:
         raise ValueError("the shapes of a matrix product do not match")
-    if a.ndim == 1:
-        if len(a) == 0:
-            raise ValueError("a compiled matrix product cannot take empty arrays")
-        total = a[0] * b[0]
-        for i in range(1, len(a)):
-            if b.ndim == 1:
-                total += a[i] * b[i]
-            elif a[i] != 0:
-                for j in range(b.shape[1]):
-                    total[j] += a[i] * b[i, j]
+    if a.ndim == 1 and b.ndim == 1:
+        total = a.dtype.type(0) * b.dtype.type(0)
+        for i in range(len(a)):
+            total += a[i] * b[i]
         return total
+    if a.ndim == 1:
+        totals = a.dtype.type(0) * np.zeros(b.shape[1], b.dtype)
+        for i in range(len(a)):
+            for j in range(b.shape[1] if a[i] != 0 else 0):
+                totals[j] += a[i] * b[i, j]
+        return totals
     if b.ndim == 1:
         return (a * b).sum(axis=1)
     return (np.expand_dims(a, 2) * b).sum(axis=1)

@@ -61,12 +61,9 @@ class BeamSearch(TreeSearch):
             trail=np.zeros((max(layers, min(layers * width, LONGEST_TRAIL)), 3), np.int32),
             pool=np.arange(width, rows),
             spare=np.zeros(rows - width, np.int64),
+            keys=np.zeros(rows - width),
             slots=np.zeros(0 if self.dominates else 1 << (4 * width).bit_length(), np.int32),
         )
-
-    def hear(self, incumbent: float, goal: float) -> None:
-        super().hear(incumbent, goal)
-        self.prune_at(incumbent)
 
     def advance(self, limit: int) -> None:
         if self.engine.size == 0:

@@ -9,9 +9,10 @@ import numpy as np
 from hillwise.core.bridge import Kernel
 from hillwise.core.random import Random
 from hillwise.core.states import Rows
+from hillwise.methods.tree.pareto import CEILING, RANK, RESOURCE, TIE, VALUE, keep_undominated, sort_by_resource
+from hillwise.methods.tree.selection import select
 from hillwise.methods.tree.steps import Tree
 
-VALUE, CEILING, RANK, TIE, RESOURCE = range(5)
 PARENT, VARIABLE, ACTION = range(3)
 
 
@@ -33,7 +34,8 @@ class Layers(Kernel):
     """(entries, 3): the origins of one layer after another. A parent is an entry, or -1 for the root."""
     pool: np.ndarray
     spare: np.ndarray
-    """Workspace as long as `pool`."""
+    """Workspace as long as `pool`, as is `keys`."""
+    keys: np.ndarray
     slots: np.ndarray
     """An open-addressed table of the children's rows, with 0 for an empty slot."""
     size: int = 1
@@ -152,12 +154,12 @@ class Layers(Kernel):
         self.used = max(self.used, self.grown)
         if self.dominates:
             self.sort()
-            self.drop_dominated()
+            self.grown = keep_undominated(self.pool, self.grown, self.figures)
         pool, width = self.pool, self.affordable()
         if self.grown <= width:
             return
         spread = self.spread(width // 2) if self.dominates else 0
-        last, places, kept, level = self.select(width - spread), width - spread, 0, -math.inf
+        last, places, kept, level = self.ranking(width - spread), width - spread, 0, -math.inf
         for child in range(self.grown):
             row = pool[child]
             spaced = spread > 0 and self.figures[row, VALUE] - level >= self.spacing
@@ -188,7 +190,7 @@ class Layers(Kernel):
             self.spacing *= 1.5
 
     def sort(self) -> None:
-        """Order the children by falling resource, by merging runs.
+        """Order the children by falling resource.
 
         The layer is in that order already, so the children of action 0 mostly form one run, and the rest another.
         """
@@ -200,60 +202,21 @@ class Layers(Kernel):
             front, back = front + zero, back + 1 - zero
         for child in range(back):
             pool[front + child] = spare[child]
-        low = 0
-        while True:
-            middle = self.run_end(low)
-            high = self.run_end(middle)
-            self.merge(low, middle, high)
-            if low == 0 and high == self.grown:
-                return
-            low = high if high < self.grown else 0
+        sort_by_resource(pool, self.grown, spare, self.figures)
 
-    def run_end(self, child: int) -> int:
-        pool, figures = self.pool, self.figures
-        while child + 1 < self.grown and not figures[pool[child], RESOURCE] < figures[pool[child + 1], RESOURCE]:
-            child += 1
-        return min(child + 1, self.grown)
-
-    def merge(self, low: int, middle: int, high: int) -> None:
-        pool, spare, left, right = self.pool, self.spare, low, middle
-        for child in range(low, middle):
-            spare[child] = pool[child]
-        while left < middle:
-            if right < high and self.figures[pool[right], RESOURCE] > self.figures[spare[left], RESOURCE]:
-                pool[low], right = pool[right], right + 1
-            else:
-                pool[low], left = spare[left], left + 1
-            low += 1
-
-    def drop_dominated(self) -> None:
-        """Of the sorted children, keep those whose value beats that of all with as much resource."""
-        pool, kept, best, resource = self.pool, 0, -math.inf, math.nan
+    def ranking(self, place: int) -> int:
+        """The row of the child that ranks in this place, counted from 1."""
+        rows, keys = self.spare, self.keys
         for child in range(self.grown):
-            row = pool[child]
-            if self.figures[row, VALUE] > best:
-                kept -= 1 if self.figures[row, RESOURCE] == resource else 0
-                pool[child], pool[kept], kept = pool[kept], row, kept + 1
-                best, resource = self.figures[row, VALUE], self.figures[row, RESOURCE]
-        self.grown = kept
-
-    def select(self, place: int) -> int:
-        """The row of the child that ranks in this place, counted from 1, by Hoare's selection."""
-        rows, low, high = self.spare, 0, self.grown - 1
+            rows[child], keys[child] = self.pool[child], self.figures[self.pool[child], RANK]
+        select(rows, keys, self.grown, place)
+        rank, tied, ahead = keys[place - 1], 0, 0
         for child in range(self.grown):
-            rows[child] = self.pool[child]
-        while low < high:
-            pivot, i, j = rows[place - 1], low, high
-            while i <= j:
-                while self.ahead(rows[i], pivot):
-                    i += 1
-                while self.ahead(pivot, rows[j]):
-                    j -= 1
-                if i <= j:
-                    rows[i], rows[j] = rows[j], rows[i]
-                    i, j = i + 1, j - 1
-            low, high = i if j < place - 1 else low, j if place - 1 < i else high
-        return rows[place - 1]
+            ahead += 1 if keys[child] > rank else 0
+            if keys[child] == rank:
+                rows[tied], keys[tied], tied = rows[child], self.figures[rows[child], TIE], tied + 1
+        select(rows, keys, tied, place - ahead)
+        return rows[place - ahead - 1]
 
     def next_layer(self) -> None:
         if self.grown > 0:

@@ -102,9 +102,6 @@ class TreeSearch(Search):
 
     def hear(self, incumbent: float, goal: float) -> None:
         self.tree.goal = goal
-        self.prune_at(incumbent)
-
-    def prune_at(self, incumbent: float) -> None:
         self.tree.floor = max(self.tree.floor, incumbent + slack(incumbent))
 
     def best(self, beating: Candidate | None) -> Candidate | None:

@@ -1,6 +1,5 @@
 """Bin packing's input and objective, and the hooks that lead to its moves and steps."""
 
-from decimal import Decimal
 from functools import cached_property
 from os import PathLike
 from typing import Any, Self
@@ -13,7 +12,7 @@ from hillwise.core.random import Random
 from hillwise.core.spaces import Integers
 from hillwise.core.task import LARGEST_EXACT
 from hillwise.formats.binpack import read_binpack
-from hillwise.formats.decimals import numeric_array, parse_capacity, scale_to_integers
+from hillwise.formats.decimals import numeric_array, parse_capacity, scale_to_integers, unscaled_text
 from hillwise.formats.limits import LIMITS
 from hillwise.problems.binpack.completion import Completion, Stock
 from hillwise.problems.binpack.exchanges import Exchanges, Packing
@@ -191,8 +190,7 @@ class BinPacking:
         return "\n".join(lines + [f"and {len(bins) - MOST_DRAWN:,} more"] * (len(bins) > MOST_DRAWN))
 
     def _text(self, size: Any) -> str:
-        text = f"{Decimal(f'{size}e-{len(str(self.scale)) - 1}'):f}"
-        return text if self.scale == 1 else text.rstrip("0").rstrip(".")
+        return unscaled_text(size, self.scale)
 
     @classmethod
     def read(cls, path: str | PathLike[str], capacity: Any = None) -> Self | dict[str, Self]:

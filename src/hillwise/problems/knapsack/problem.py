@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from decimal import Decimal
 from functools import cached_property
 from os import PathLike
 from typing import Any, NamedTuple, Self
@@ -14,7 +13,7 @@ from hillwise.core.errors import InputError
 from hillwise.core.random import Random
 from hillwise.core.spaces import Binary
 from hillwise.core.task import LARGEST_EXACT
-from hillwise.formats.decimals import numeric_array, parse_capacity, scale_to_integers
+from hillwise.formats.decimals import numeric_array, parse_capacity, scale_to_integers, unscaled_text
 from hillwise.formats.knapsack import read_knapsack
 from hillwise.formats.limits import LIMITS
 from hillwise.problems.knapsack.bounds import Relaxation
@@ -58,7 +57,7 @@ class Knapsack:
             raise InputError(f"names must give each of the {len(floats)} items a name of its own")
 
     def __repr__(self) -> str:
-        return f"Knapsack({len(self.values)} items, capacity {_text(self.capacity, self.weight_scale)})"
+        return f"Knapsack({len(self.values)} items, capacity {unscaled_text(self.capacity, self.weight_scale)})"
 
     def space(self) -> Binary:
         return Binary(len(self.values))
@@ -211,7 +210,7 @@ class Knapsack:
         return chosen_bits(solution, self._labels(), "item")
 
     def broken(self, x: np.ndarray) -> list[str]:
-        weight, capacity = (_text(number, self.weight_scale) for number in (self.weights @ x, self.capacity))
+        weight, capacity = (unscaled_text(number, self.weight_scale) for number in (self.weights @ x, self.capacity))
         return [f"the items weigh {weight}, and the capacity is {capacity}"] if self.violation(x) else []
 
     def draw(self, x: np.ndarray) -> str:
@@ -221,11 +220,11 @@ class Knapsack:
         lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
         if len(chosen) > MOST_DRAWN:
             lines.append(f"and {len(chosen) - MOST_DRAWN:,} more")
-        weight, capacity = (_text(number, self.weight_scale) for number in (self.weights @ x, self.capacity))
+        weight, capacity = (unscaled_text(number, self.weight_scale) for number in (self.weights @ x, self.capacity))
         return "\n".join([*lines, f"{len(chosen):,} of {len(x):,} items, weight {weight} of {capacity}"])
 
     def _row(self, item: Any) -> tuple[str, str]:
-        return _text(self.values[item], self.value_scale), _text(self.weights[item], self.weight_scale)
+        return unscaled_text(self.values[item], self.value_scale), unscaled_text(self.weights[item], self.weight_scale)
 
     @classmethod
     def read(cls, path: str | PathLike[str], capacity: Any = None) -> Self:
@@ -242,7 +241,7 @@ class Knapsack:
     def write(self) -> tuple[str, str]:
         """As `n capacity` and rows of `value weight`, which leaves out the names."""
         rows = (" ".join(self._row(item)) for item in range(len(self.values)))
-        return ".txt", "\n".join([f"{len(self.values)} {_text(self.capacity, self.weight_scale)}", *rows, ""])
+        return ".txt", "\n".join([f"{len(self.values)} {unscaled_text(self.capacity, self.weight_scale)}", *rows, ""])
 
 
 def _summable(values: np.ndarray) -> tuple[np.ndarray, int]:
@@ -253,7 +252,3 @@ def _summable(values: np.ndarray) -> tuple[np.ndarray, int]:
         if total <= LARGEST_EXACT // scale and ((scaled := np.rint(values * scale)) / scale == values).all():
             return scaled.astype(np.int64), scale
     return values, 1
-
-
-def _text(number: Any, scale: int) -> str:
-    return str(number) if scale == 1 else f"{Decimal(f'{number}e-{len(str(scale)) - 1}'):f}".rstrip("0").rstrip(".")

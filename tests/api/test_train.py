@@ -79,10 +79,12 @@ def test_ctrl_c_leaves_the_best_model_in_the_file(tmp_path):
     assert same(hw.load(file).weights, model.weights)
 
 
-def test_a_run_that_ends_before_it_trains_leaves_an_older_model_alone(tmp_path):
+def test_an_older_model_is_never_lost(tmp_path):
     (file := tmp_path / "model.safetensors").write_bytes(SAMPLE.read_bytes())
     hw.train(graphs(), "restricted", evaluations=10_000, out=file, callback=lambda progress: True)
     assert file.read_bytes() == SAMPLE.read_bytes()
+    hw.train(graphs(), "restricted", evaluations=1, out=file)
+    assert (tmp_path / "model.safetensors.previous").read_bytes() == SAMPLE.read_bytes() != file.read_bytes()
 
 
 def test_a_model_knows_the_instances_that_it_saw_under_any_name(tmp_path):

@@ -140,6 +140,15 @@ def test_a_users_class_is_solved_checked_and_blamed_by_line(run):
     assert (code, "AttributeError at mine.py:" in err) == (2, True)
 
 
+def test_a_solution_in_a_users_own_terms_verifies_or_is_refused(run):
+    hooks = "    def label(self, x):\n        return {'in': x}\n\n    def unlabel(self, given):\n        return given['in']\n"
+    Path("mine.py").write_text(f"from examples.team import Team\n\n\nclass Named(Team):\n{hooks}")
+    for content, code, message in [('{"in": [0, 0]}', 0, "valid, with"), ('{"out": []}', 1, "cannot read it")]:
+        Path("bare.json").write_text(content)
+        ended, out, _ = run("verify mine.py:Named random:n=2 bare.json")
+        assert (ended, message in out) == (code, True)
+
+
 def test_list_shows_options_with_their_meaning(run):
     assert "--set width=  States kept per layer" in run("list")[1]
     assert "anneal" in json.loads(run("list --json")[1])["problems"]["tsp"]["methods"]

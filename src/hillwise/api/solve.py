@@ -44,7 +44,7 @@ def solve(
 
     The first limit reached stops the run: `seconds` (3 if `evaluations` is not given either), `evaluations`, a value
     as good as `target`, or a proof. Ctrl-C returns the best so far. Equal `seed`, `workers` and `evaluations` give
-    the same answer. `start` is a feasible solution, a result or the `Path` of one. `callback` gets a `Progress` at
+    the same answer. `start` is a feasible solution, a result or the path of one. `callback` gets a `Progress` at
     each improvement and every quarter of a second, and stops the run by returning True. With `compiled=False` the same
     engines run in Python, for a debugger. Further keywords are options of the method.
 

@@ -16,8 +16,8 @@ from hillwise.api.instances import problem_name
 from hillwise.api.options import configured
 from hillwise.api.solve import cores, require_limits
 from hillwise.core.budget import Budget
-from hillwise.core.errors import InputError, unknown_name
-from hillwise.core.files import require_writable_file
+from hillwise.core.errors import InputError, log, unknown_name
+from hillwise.core.files import require_writable_file, write_whole
 from hillwise.core.interrupts import deferring_interrupts
 from hillwise.core.protocol import Problem, offers
 from hillwise.core.task import Task
@@ -74,9 +74,13 @@ def train(
     if earlier:
         earlier.require_problem(*names)
         seed = earlier.training["seed"]
+        log.info("resuming after %.3g s of training", earlier.training["seconds"])
     learn, trainer = _choose(learn, method, options, earlier)
     if out is not None:
         require_writable_file(Path(out))
+        if Path(out).is_file() and Path(out).stat().st_size and resume is not True:
+            write_whole(kept := Path(f"{out}.previous"), Path(out).read_bytes())
+            log.warning("%s will be replaced; a copy is in %s, and `resume` would go on from it", out, kept)
     stop, threads = threading.Event(), workers or cores()
     with ThreadPoolExecutor(threads) as pool:
         over = _Over(budget, stop)
@@ -169,7 +173,8 @@ class _Run:
                     checked = progress
                     self.validate()
                 training.advance(progress)
-            self.validate()
+            if training.evaluations:
+                self.validate()
         except Cut:
             self.record(None)
         return self.model

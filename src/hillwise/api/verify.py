@@ -12,12 +12,12 @@ from hillwise.formats.solutions import Saved, read_solution
 
 
 def as_saved(problem: Problem, solution: Any) -> Saved:
-    """From a `Path` to a file, a `Result`, or the solution itself."""
+    """From the path of a file, a `Result`, or the solution itself."""
     if isinstance(solution, Result):
         if solution.x is None:
             raise InputError("the result holds no solution")
         return Saved(solution.solution)
-    if not isinstance(solution, PathLike):
+    if not (isinstance(solution, PathLike) or (isinstance(solution, str) and solution.endswith((".json", ".tour")))):
         return Saved(solution)
     saved = read_solution(solution)
     if saved.problem not in (None, problem_name(problem)):
@@ -28,7 +28,7 @@ def as_saved(problem: Problem, solution: Any) -> Saved:
 def verify(problem: Problem, solution: Any) -> Assessment:
     """The value of a solution and the rules that it breaks, by the problem's own objective.
 
-    `solution` is in the problem's terms, or a `Result`, or the `Path` of a saved one. A file that states another value
+    `solution` is in the problem's terms, or a `Result`, or the path of a saved one. A file that states another value
     than the true one counts as breaking a rule.
     """
     saved, task = as_saved(problem, solution), Task(problem)

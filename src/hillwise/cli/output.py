@@ -39,8 +39,12 @@ def say(text: str) -> None:
 
 
 class _Notes(logging.Handler):
+    last = ""
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(f"note: {record.getMessage()}")
+        if (message := record.getMessage()) != self.last:
+            say(f"note: {message}")
+        self.last = message
 
 
 def worst(codes: list[int]) -> int:

@@ -5,6 +5,7 @@ import logging
 import sysconfig
 import traceback
 from collections.abc import Iterable
+from functools import cache
 from os import PathLike
 from pathlib import Path
 
@@ -21,6 +22,11 @@ class InputError(ValueError):
 
 class VerificationError(RuntimeError):
     """A search and the problem's objective disagree, so a hook is wrong. The command line exits with 1."""
+
+
+@cache
+def warn_once(message: str) -> None:
+    log.warning(message)
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:

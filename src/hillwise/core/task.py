@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hillwise.core.bridge import Bound, Kernel, bind
-from hillwise.core.errors import InputError, VerificationError, log
+from hillwise.core.errors import InputError, VerificationError, warn_once
 from hillwise.core.protocol import Problem, offers, require
 from hillwise.core.spaces import Space
 
@@ -82,7 +82,14 @@ class Task:
         return self.problem.label(x.copy()) if self.offers("label") else x.copy()
 
     def unlabel(self, solution: Any) -> np.ndarray:
-        return self.space.convert(self.problem.unlabel(solution) if self.offers("unlabel") else solution)
+        if not self.offers("unlabel"):
+            return self.space.convert(solution)
+        try:
+            return self.space.convert(self.problem.unlabel(solution))
+        except (LookupError, TypeError, ValueError) as error:
+            reason = str(error) if isinstance(error, InputError) else f"`unlabel` cannot read it: {error!r}"
+            hint = "; give a result or its `solution`, not its `x`" if isinstance(solution, np.ndarray) else ""
+            raise InputError(reason + hint) from error
 
     def judge(self, x: np.ndarray) -> Verdict:
         """Score a solution with the problem's own objective and violation, uncompiled."""
@@ -129,7 +136,7 @@ def _require_views(problem: Problem) -> None:
         raise InputError(f'sense must be "min" or "max", got {getattr(problem, "sense", None)!r}')
     if not offers(problem, "violation"):
         for name in filter(lambda name: offers(problem, name), ("violations", "constraint", "constraints", "feasible")):
-            log.warning("`%s` is no hook, and only counts if the objective calls it; rules go in `violation`", name)
+            warn_once(f"`{name}` is no hook, and only counts if the objective calls it; rules go in `violation`")
     views = {"moves": ("moves", "delta", "apply"), "state": ("to_state", "from_state"), "steps": ("root", "step")}
     for hooks in views.values():
         if present := [hook for hook in hooks if offers(problem, hook)]:

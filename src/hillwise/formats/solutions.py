@@ -28,7 +28,7 @@ def read_solution(path: FilePath) -> Saved:
     except (ValueError, RecursionError) as error:
         reason = f"expected JSON, as `solve --out` writes it ({getattr(error, 'msg', 'it is too large')})"
         raise InputError(reason, path, getattr(error, "lineno", None)) from None
-    if not isinstance(data, dict):
+    if not isinstance(data, dict) or not {"solution", "format_version"} & data.keys():
         return Saved(data)
     version, value = data.get("format_version", SOLUTION_VERSION), data.get("value")
     if version != SOLUTION_VERSION:

@@ -64,16 +64,17 @@ def _rest(probe: Probe, explorer: Explorer, state: State, depth: int, budget: li
 
 def _check_merge(probe: Probe, explorer: Explorer, first: Visit, second: Visit) -> None:
     merged, other, sign = copy_state(first.state), copy_state(second.state), probe.task.sign
-    probe.call("merge", merged, other)
+    if probe.call("merge", merged, other) is not None:
+        raise CheckError("merge", "must change its first state in place, and return nothing")
     probe.require_unchanged("merge", second.state, other)
     rest = _rest(probe, explorer, merged, first.depth, [MOST_NODES])
     for visit in (first, second):
         reward = sign * probe.look("merge_reward", visit.state, merged) if probe.task.offers("merge_reward") else 0.0
         if explorer.exceeds(visit.rest, rest + reward):
-            earned = "nothing" if rest == -math.inf else f"only {number(sign * (rest + reward))}"
+            earned = "no solution" if rest == -math.inf else number(sign * (rest + reward))
             raise CheckError(
                 "merge",
-                f"gives a state that can earn {earned}, but one of the two could earn {number(sign * visit.rest)}"
+                f"gives a state whose best is {earned}, but one of the two had {number(sign * visit.rest)}"
                 f"\n  it merges {first.state}\n  and {second.state}\n  into {merged}",
             )
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from hillwise.core.bridge.layout import Kernel, Scalar, Struct, kernel_fields, pack
 from hillwise.core.bridge.reach import Reach
-from hillwise.core.errors import log
+from hillwise.core.errors import warn_once
 
 
 class CompileClock(threading.local):
@@ -24,7 +24,6 @@ class CompileClock(threading.local):
 compile_clock = CompileClock()
 _programs: dict[str, Callable[[np.ndarray], None] | str] = {}  # by digest: the entry point, or why there is none
 _reaches: dict[tuple[type, str, bool], deque[Reach]] = {}
-_explained: set[str] = set()
 
 
 @dataclass
@@ -99,9 +98,7 @@ def bind(kernel: Kernel, method: str = "run", *, compiled: bool = True, strict: 
     program = _programs[reach.digest]
     if not isinstance(program, str):
         return Bound(kernel, method, reach.struct, program)
-    if program not in _explained:
-        _explained.add(program)
-        log.warning("running uncompiled, which is much slower: %s", program)
+    warn_once(f"running uncompiled, which is much slower: {program}")
     return Bound(kernel, method, None, None)
 
 

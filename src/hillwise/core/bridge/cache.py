@@ -44,7 +44,7 @@ def load_or_compile(reach: Reach, method: str) -> Callable[[np.ndarray], None] |
         return stored
     from hillwise.core.bridge.compiler import compile_kernel
 
-    log.info("compiling %s; this happens once", reach.struct.kind.__name__)
+    log.info("compiling for some seconds; this happens once for each method and problem")
     result = compile_kernel(reach.struct, method, key)
     if isinstance(result, str):
         _save(path, result)

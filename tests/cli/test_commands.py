@@ -141,7 +141,7 @@ def test_a_users_class_is_solved_checked_and_blamed_by_line(run):
 
 
 def test_a_solution_in_a_users_own_terms_verifies_or_is_refused(run):
-    hooks = "    def label(self, x):\n        return {'in': x}\n\n    def unlabel(self, given):\n        return given['in']\n"
+    hooks = "    def unlabel(self, given):\n        return given['in']\n"
     Path("mine.py").write_text(f"from examples.team import Team\n\n\nclass Named(Team):\n{hooks}")
     for content, code, message in [('{"in": [0, 0]}', 0, "valid, with"), ('{"out": []}', 1, "cannot read it")]:
         Path("bare.json").write_text(content)
@@ -161,7 +161,6 @@ def test_ctrl_c_prints_and_saves_the_best_so_far(tmp_path):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     next(line for line in process.stderr if "best" in line)
     process.send_signal(signal.SIGINT)

@@ -135,7 +135,7 @@ def test_ctrl_c_returns_the_best_so_far():
             signal.raise_signal(signal.SIGINT)
         return values[-1]
 
-    result = hw.maximize(objective, hw.Binary(400), "climb", evaluations=10**9, compiled=False)
+    result = hw.maximize(objective, hw.Binary(400), "climb", evaluations=10**5, compiled=False)
     assert (result.stop, result.value) == ("interrupt", max(values))
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 

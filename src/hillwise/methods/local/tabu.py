@@ -63,6 +63,8 @@ class TabuSearch(Kernel):
     improved_at: int = 0
     record: float = -math.inf
     """The best feasible value since the tenure was drawn."""
+    wanders_until: int = 0
+    """After a stall, all moves tie for a few iterations, which breaks any cycle."""
     looked: int = 0
     choice: int = -1
     choice_gain: float = -math.inf
@@ -86,6 +88,8 @@ class TabuSearch(Kernel):
     def consider(self, state: State, move: int) -> None:
         walk = self.walk
         gain = walk.gain(state, move)
+        if self.iteration < self.wanders_until and gain > -math.inf:
+            gain = 0.0
         if gain >= self.choice_gain and gain > -math.inf:
             first, second = self.elements(state, move)
             aspires = walk.violation == 0 and walk.value + min(gain, walk.delta) > max(walk.best, walk.value)
@@ -107,4 +111,5 @@ class TabuSearch(Kernel):
         elif self.iteration > self.improved_at + self.stall:
             self.tenure = round(self.shortest * (self.longest / self.shortest) ** walk.rng.random())
             self.record, self.improved_at = -math.inf, self.iteration
+            self.wanders_until = self.iteration + 2 + walk.rng.below(self.tenure + 2)
         self.looked, self.choice, self.choice_gain, self.ties = 0, -1, -math.inf, 0

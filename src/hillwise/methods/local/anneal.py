@@ -11,7 +11,7 @@ from hillwise.core.task import Task
 from hillwise.methods.local.metropolis import Metropolis, dilution, given_temperatures, require_temperatures, thresholds
 from hillwise.methods.local.search import LocalSearch
 
-FIRST_SHARE, LAST_SHARE = 0.15, 0.002  # of worsening moves accepted
+FIRST_SHARE, LAST_SHARE = 0.13, 0.0007  # of worsening moves accepted
 QUENCH = 0.98  # the share of the budget after which no worsening move is accepted
 
 

@@ -1,0 +1,5 @@
+"""Channel routing."""
+
+from hillwise.problems.channel.problem import Channel
+
+__all__ = ["Channel"]

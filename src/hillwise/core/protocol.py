@@ -171,6 +171,35 @@ class Diagrams(Protocol):
         """Optional, Python. Each variable's position in `x`, where the steps number them in another way."""
 
 
+class Values(Protocol):
+    """What `td`, `rout` and `stage` see of a state of local search. Without these hooks they see default features."""
+
+    state_feature_names: tuple[str, ...]
+    """Goes with `state_features`."""
+
+    def state_features(self, state: State, out: np.ndarray) -> None:
+        """Write figures that may foretell how well search goes on from here, and mean the same at any size."""
+
+    def features_after(self, state: State, move: int, out: np.ndarray) -> None:
+        """Optional, for speed. Change `out` from the state's features to those after the move. It follows `delta`."""
+
+
+class Policies(Protocol):
+    """What a learned policy sees of the steps. Without these hooks it sees each step's reward and priority."""
+
+    action_feature_names: tuple[str, ...]
+    """Goes with `action_features`."""
+
+    def action_features(self, state: State, variable: int, action: int, out: np.ndarray) -> None:
+        """Write figures of about size 1 on an allowed action, which mean the same at any size.
+
+        With `is_open` as well, a policy also chooses the variable, and `priority` compares actions of all variables.
+        """
+
+    def elements(self) -> np.ndarray:
+        """Optional, Python. A row of raw data on each element of a permutation, or else on each variable."""
+
+
 class Presentation(Protocol):
     """How people meet the problem. All optional, all Python."""
 
@@ -209,9 +238,8 @@ def offers(problem: Problem, hook: str) -> bool:
 
 def signature(hook: str) -> str:
     """The first line of the hook's definition."""
-    function = next(
-        getattr(view, hook) for view in (Objective, Moves, Steps, Diagrams, Presentation) if hasattr(view, hook)
-    )
+    views = (Objective, Moves, Steps, Diagrams, Values, Policies, Presentation)
+    function = next(getattr(view, hook) for view in views if hasattr(view, hook))
     first = "cls" if inspect.ismethod(function) else "self"
     names = [re.sub(":.*", "", str(parameter)) for parameter in inspect.signature(function).parameters.values()]
     return f"def {hook}({', '.join(dict.fromkeys([first, *names]))})"

@@ -1,5 +1,6 @@
 """Which vertices exclude each other, as bit sets, and the bounds that follow from covering them by exclusive groups."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class Conflicts:
     sparse: bool
 
     check_indices = False
+    FIGURES = ("conflicts", "weight closed", "conflicts removed", "conflicts within", "best rival")
 
     @classmethod
     def of(
@@ -105,6 +107,30 @@ class Conflicts:
         for word in range(len(state.open)):
             degree += count_bits(state.open[word] & self.matrix[vertex, word])
         return degree
+
+    def promise(self, state: Candidates, vertex: int) -> float:
+        """The weight for each vertex that it closes. In a large graph all count, open or not."""
+        if len(self.matrix):
+            return self.weights[vertex] / (self.degree(state, vertex) + 1)
+        edges = self.starts[vertex + 1] - self.starts[vertex]
+        return self.weights[vertex] / (edges + 1 if self.edges_conflict else len(self.weights) - edges)
+
+    def describe(self, state: Candidates, vertex: int, out: np.ndarray) -> None:
+        """Write FIGURES on the open vertices that conflict with this one; zeros in a large graph."""
+        rivals, weight, removed, within, best = 0, 0.0, 0, 0, 0.0
+        for word in range(len(state.open) if len(self.matrix) else 0):
+            bits = state.open[word] & self.matrix[vertex, word]
+            while bits:
+                rival, bits = 64 * word + lowest_bit(bits), without_lowest_bit(bits)
+                degree = self.degree(state, rival)
+                rivals, weight, removed = rivals + 1, weight + self.weights[rival], removed + degree
+                best = max(best, self.weights[rival] / (degree + 1))
+                for other in range(len(state.open)):
+                    within += count_bits(state.open[other] & self.matrix[vertex, other] & self.matrix[rival, other])
+        out[0], out[1] = math.log1p(rivals), math.log1p(weight / self.weights[vertex])
+        out[2] = math.log1p((removed - rivals - within) / max(1, rivals))
+        out[3] = within / (rivals * (rivals - 1)) if rivals > 1 else 1.0
+        out[4] = best * (rivals + 1) / self.weights[vertex]
 
     def most_promising(self, state: Candidates) -> int:
         """The open vertex of the most weight for each vertex that it closes; in a large graph, the first. Or -1."""

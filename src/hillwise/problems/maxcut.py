@@ -139,3 +139,18 @@ class MaxCut(GraphProblem):
     def features(self, state: Partial, variable: int, out: np.ndarray) -> None:
         pull = abs(state.pull[variable]) / self.typical_weight
         out[0], out[1] = math.sqrt(pull), pull * pull / (4 + pull * pull)
+
+    # Policies
+
+    action_feature_names = ("gain", "open weight", "pulls helped", "pulls reversed")
+
+    def action_features(self, state: Partial, variable: int, action: int, out: np.ndarray) -> None:
+        side, weight, helped, reversed_ = 2 * action - 1, 0.0, 0.0, 0.0
+        for edge in range(self.starts[variable], self.starts[variable + 1]):
+            if holds(state.open, self.neighbours[edge]):
+                pull, push = state.pull[self.neighbours[edge]], side * self.weights[edge]
+                weight, helped = weight + abs(push), helped + abs(pull + push) - abs(pull)
+                reversed_ += abs(push) if pull * push < 0 and abs(push) >= abs(pull) else 0
+        unit = self.typical_weight
+        out[0], out[1] = math.asinh(-side * state.pull[variable] / unit), math.log1p(weight / unit)
+        out[2], out[3] = math.asinh(helped / unit), math.log1p(reversed_ / unit)

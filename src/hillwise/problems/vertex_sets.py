@@ -127,7 +127,7 @@ class VertexSet(GraphProblem):
         return action == 0 or holds(state.open, variable)
 
     def priority(self, state: Candidates, variable: int, action: int) -> float:
-        return action
+        return action and self.conflicts.promise(state, variable)
 
     def step(self, state: Candidates, variable: int, action: int) -> float:
         state.open[variable >> 6] &= ~bit(variable)
@@ -175,6 +175,16 @@ class VertexSet(GraphProblem):
 
     def features(self, state: Candidates, variable: int, out: np.ndarray) -> None:
         out[0] = self.log_weights[variable]
+
+    # Policies
+
+    action_feature_names = Conflicts.FIGURES
+
+    def action_features(self, state: Candidates, variable: int, action: int, out: np.ndarray) -> None:
+        self.conflicts.describe(state, variable, out)
+
+    def elements(self) -> np.ndarray:
+        return self.log_weights[:, None]
 
 
 class IndependentSet(VertexSet):

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -61,6 +61,10 @@ class Bound:
     def rebound(self, kernel: Kernel) -> "Bound":
         """The same code for another kernel with the same classes, constants and types of array."""
         return Bound(kernel, self.method.__name__, self.struct, self.entry)
+
+    def quick(self) -> Callable[[], None]:
+        """The call without its exchange of fields, for a kernel that Python reaches only through arrays' contents."""
+        return self.method if self.entry is None else partial(self.entry, self.words)
 
     def __call__(self) -> None:
         if self.entry is None:

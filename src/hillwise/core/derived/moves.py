@@ -2,16 +2,29 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from hillwise.core.bridge import Kernel
-from hillwise.core.bridge.primitives import copy
+from hillwise.core.bridge.primitives import copy, guarded
 from hillwise.core.derived.scorer import Scorer
 from hillwise.core.random import Random
 from hillwise.core.spaces import Permutation
 from hillwise.core.task import Task, Verdict
+
+SUMMARY = ("mean", "mean square", "roughness", "rise")
+
+
+def summarise(x: np.ndarray, top: float, out: np.ndarray) -> None:
+    """The default features of an array whose entries go from 0 to about `top`."""
+    n, total, squares, roughness, rise = len(x), 0.0, 0.0, 0.0, 0.0
+    for i in range(n):
+        entry = float(x[i])
+        total, squares, rise = total + entry, squares + entry * entry, rise + entry * (2 * i + 1 - n)
+        roughness += abs(entry - float(x[max(i - 1, 0)]))
+    unit = 1 / (top * max(1, n))
+    out[0], out[1], out[2], out[3] = total * unit, squares * unit / top, roughness * unit, rise * unit / max(1, n)
 
 
 class Scored(NamedTuple):
@@ -28,6 +41,9 @@ class DerivedMoves(Kernel):
     scorer: Scorer
     sizes: np.ndarray
     width: int
+    described: Final[bool]
+    """Whether the problem has features of its own, which then take `x` for the state."""
+    top: float
     pending: float = 0.0
 
     def scored(self, x: np.ndarray, value: float) -> Scored:
@@ -57,6 +73,20 @@ class DerivedMoves(Kernel):
     def apply(self, state: Scored, move: int) -> None:
         copy(state.x, state.scratch)
         state.value[0] = self.pending
+
+    def state_features(self, state: Scored, out: np.ndarray) -> None:
+        self.describe(state.x, out)
+
+    def features_after(self, state: Scored, move: int, out: np.ndarray) -> None:
+        self.describe(state.scratch, out)
+
+    def describe(self, x: np.ndarray, out: np.ndarray) -> None:
+        if self.described:
+            for i in range(len(out)):
+                out[i] = 0.0
+            self.scorer.problem.state_features(guarded(x), out)
+        else:
+            summarise(x, self.top, out)
 
     def number(self, kind: int, i: int, j: int) -> int:
         return (kind * len(self.sizes) + i) * self.width + j
@@ -134,8 +164,9 @@ class Reorderings(DerivedMoves):
 
 def derive_moves(task: Task, verdict: Verdict) -> Flips | Reassignments | Reorderings:
     scorer, sizes = Scorer.of(task, verdict.figures), task.space.sizes.copy()
+    features = task.offers("state_features"), float(sizes.max(initial=2) - 1)
     if isinstance(task.space, Permutation):
-        return Reorderings(scorer, sizes, len(sizes))
+        return Reorderings(scorer, sizes, len(sizes), *features)
     if (sizes == 2).all() and not task.offers("violation"):
-        return Flips(scorer, sizes, 1)
-    return Reassignments(scorer, sizes, int(sizes.max(initial=len(sizes))))
+        return Flips(scorer, sizes, 1, *features)
+    return Reassignments(scorer, sizes, int(sizes.max(initial=len(sizes))), *features)

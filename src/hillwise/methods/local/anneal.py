@@ -6,17 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from hillwise.core.bridge import Kernel
+from hillwise.core.budget import require_number
 from hillwise.core.search import Method, Search
 from hillwise.core.task import Task
+from hillwise.methods.local.guidance import Shaped, ShapedSearch
 from hillwise.methods.local.metropolis import Metropolis, dilution, given_temperatures, require_temperatures, thresholds
-from hillwise.methods.local.search import LocalSearch
 
 FIRST_SHARE, LAST_SHARE = 0.13, 0.0007  # of worsening moves accepted
 QUENCH = 0.98  # the share of the budget after which no worsening move is accepted
 
 
 @dataclass(frozen=True, kw_only=True)
-class Anneal(Method):
+class Anneal(Shaped, Method):
     """Accept ever fewer worsening moves, over the whole budget (Kirkpatrick, Gelatt and Vecchi 1983)."""
 
     name = "anneal"
@@ -25,12 +26,16 @@ class Anneal(Method):
     """The first temperature. Without it, temperatures set themselves."""
     cold: float | None = None
     """The last temperature."""
+    screen: float | None = 2.0
+    """A move that falls short by this many times the usual effect of features is refused without finding them."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
+        require_number("screen", self.screen, 0)
         require_temperatures(self.hot, self.cold)
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
-        return _Annealing(self, task, rng)
+        return Annealing(self, task, rng)
 
 
 @dataclass
@@ -58,6 +63,8 @@ class Annealer(Kernel):
             chain.advance()
 
     def cool(self, progress: float) -> None:
+        if self.chain.walk.guided:
+            self.chain.walk.age(progress)  # type: ignore[attr-defined]
         level = self.first * (self.last / self.first) ** min(progress, 1.0)
         if progress > QUENCH:
             self.chain.temperature = 0.0
@@ -67,9 +74,11 @@ class Annealer(Kernel):
             self.chain.temperature = level
 
 
-class _Annealing(LocalSearch):
+class Annealing(ShapedSearch):
     def __init__(self, options: Anneal, task: Task, rng: np.random.Generator) -> None:
-        super().__init__(task, rng, rows=1)
+        super().__init__(options, task, rng, rows=1)
+        if self.guidance and options.screen is not None:
+            self.guidance.walk.screen = options.screen
         given = given_temperatures(self, options.hot, options.cold)
         first, last = given or (FIRST_SHARE * dilution(self), LAST_SHARE * dilution(self))
         block = max(64, self.walk.moves if self.walk.sweeps else 4 * len(task.space))

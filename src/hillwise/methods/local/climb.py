@@ -11,14 +11,14 @@ from hillwise.core.budget import require_number
 from hillwise.core.search import Method, Search
 from hillwise.core.states import State
 from hillwise.core.task import Task
-from hillwise.methods.local.search import LocalSearch
+from hillwise.methods.local.guidance import Shaped, ShapedSearch
 from hillwise.methods.local.walk import Walk
 
 CURRENT, ANCHOR = 1, 2
 
 
 @dataclass(frozen=True, kw_only=True)
-class Climb(Method):
+class Climb(Shaped, Method):
     """Take moves that are no worse. At a local optimum, kick it and climb again; restart when that stops paying."""
 
     name = "climb"
@@ -27,6 +27,7 @@ class Climb(Method):
     """Kicks in a row that gain nothing before a restart; 0 restarts at every local optimum. Default: 50 a variable."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_number("kicks", self.kicks, 0, 2**62, whole=True)
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
@@ -75,10 +76,12 @@ class Climber(Kernel):
         walk = self.walk
         if self.improves:
             gain = walk.signed(walk.problem.improve(state))
-            walk.value, walk.evaluations = walk.value + gain, walk.evaluations + 1
+            walk.jump(gain)
             return gain > 0
         move = walk.next_move(state)
         gain = walk.gain(state, move)
+        if self.walk.guided and gain > -math.inf:
+            gain += walk.advice(state, move)  # type: ignore[attr-defined]
         if gain >= 0:
             walk.take(state, move)
         self.failures = 0 if gain > 0 else self.failures + 1
@@ -87,8 +90,8 @@ class Climber(Kernel):
     def kick(self, state: State) -> None:
         walk = self.walk
         if self.own_kick:
-            walk.value += walk.signed(walk.problem.kick(state, walk.rng))
-            walk.evaluations, self.kicking = walk.evaluations + 1, self.kicking - 1
+            walk.jump(walk.signed(walk.problem.kick(state, walk.rng)))
+            self.kicking -= 1
             return
         move = walk.random_move(state)
         if walk.gain(state, move) > -math.inf:
@@ -103,6 +106,8 @@ class Climber(Kernel):
         walk = self.walk
         walk.adapt()
         walk.record()
+        if self.walk.guided:
+            walk.appraise()  # type: ignore[attr-defined]
         lead = walk.score(CURRENT) - walk.score(ANCHOR) if self.anchored else math.inf
         noise = 1e-12 * abs(walk.value)
         self.idle_kicks = 0 if (walk.value - self.peak if self.own_kick else lead) > noise else self.idle_kicks + 1
@@ -116,9 +121,9 @@ class Climber(Kernel):
             self.kicking = int(2 * (self.strongest / 2 + 1) ** walk.rng.random())
 
 
-class _Climbing(LocalSearch):
+class _Climbing(ShapedSearch):
     def __init__(self, options: Climb, task: Task, rng: np.random.Generator) -> None:
-        super().__init__(task, rng, rows=2)
+        super().__init__(options, task, rng, rows=2)
         n, moves = len(task.space), self.walk.moves
         self.engine = Climber(
             self.walk,

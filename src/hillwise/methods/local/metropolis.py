@@ -53,11 +53,18 @@ class Metropolis(Kernel):
             move = walk.next_move(state)
             gain = walk.gain(state, move)
             self.worsening += gain < flat
-            if gain >= temperature * float(self.thresholds[at & (THRESHOLDS - 1)]):
+            least = temperature * float(self.thresholds[at & (THRESHOLDS - 1)])
+            if self.walk.guided:  # the thermostat counts as if there were no value function, whose scale is its own
+                self.accepted += (gain >= least) & (gain < flat)
+                if not walk.approves(state, move, gain - least):  # type: ignore[attr-defined]
+                    continue
+            elif gain >= least:
                 self.accepted += gain < flat
-                walk.take(state, move)
-                if walk.arrived():
-                    break
+            else:
+                continue
+            walk.take(state, move)
+            if walk.arrived():
+                break
         self.at, self.left = self.at + walk.evaluations - before, self.left - walk.evaluations + before
         self.loss = -gain
 

@@ -49,6 +49,8 @@ class Walk(Kernel):
     """Of the move last looked at, as is `nudge`."""
     nudge: float = 0.0
 
+    guided = False  # see `GuidedWalk`
+
     def running(self) -> bool:
         return self.evaluations < self.limit and not self.arrived()
 
@@ -97,6 +99,10 @@ class Walk(Kernel):
             self.violation = violation
             for rule in range(len(self.penalty.after)):
                 self.penalty.figures[self.row, rule] = self.penalty.after[rule]
+
+    def jump(self, gain: float) -> None:
+        """Count a change that the problem has made by itself."""
+        self.value, self.evaluations = self.value + gain, self.evaluations + 1
 
     def leads(self) -> bool:
         """Whether the current state beats the best one kept."""

@@ -122,6 +122,9 @@ class Exchanges:
         return (1.0 if state.held[target] == 0 else 0.0) - (1.0 if state.held[source] == 1 else 0.0)
 
     def nudge(self, state: Packing) -> float:
+        return self.gathering(state)
+
+    def gathering(self, state: Packing) -> float:
         """The change in the sum over all n bins of the square root of their free share.
 
         It falls as free room gathers in few bins, and most steeply as a bin becomes exactly full.
@@ -130,6 +133,21 @@ class Exchanges:
         source, target, flow = state.room[seen[SOURCE]], state.room[seen[TARGET]], seen[FLOW]
         after = math.sqrt(source + flow) + math.sqrt(target - flow)
         return (after - (math.sqrt(source) + math.sqrt(target))) * self.unit
+
+    def features(self, state: Packing, out: np.ndarray) -> None:
+        out[0] = out[1] = out[2] = 0.0
+        for room in state.room:
+            free, share = max(0, room) / self.capacity, 1 / len(self.sizes)
+            out[0] += (1 - free) * (1 - free) * share
+            out[1] += math.sqrt(free) * share
+            out[2] += int(room == 0) * share
+
+    def features_after(self, state: Packing, out: np.ndarray) -> None:
+        seen, share = state.scratch, 1 / len(self.sizes)
+        source, target, flow = state.room[seen[SOURCE]], state.room[seen[TARGET]], seen[FLOW]
+        out[0] += 2.0 * flow * (source - target + flow) * (share / self.capacity / self.capacity)
+        out[1] += self.gathering(state) * share
+        out[2] += (int(source + flow == 0) + int(target == flow) - int(source == 0) - int(target == 0)) * share
 
     def apply(self, state: Packing) -> None:
         seen = state.scratch

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from hillwise.core.budget import require_number
-from hillwise.core.errors import InputError
+from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.random import Random
 from hillwise.core.spaces import Integers
 from hillwise.core.task import LARGEST_EXACT
@@ -17,8 +17,10 @@ from hillwise.formats.limits import LIMITS
 from hillwise.problems.binpack.completion import Completion, Stock
 from hillwise.problems.binpack.exchanges import Exchanges, Packing
 from hillwise.problems.binpack.first_fit import first_fit
+from hillwise.problems.binpack.shifts import Shifts
 from hillwise.problems.labels import positions
 
+MOVES = ("exchanges", "single")
 MOST_DRAWN, BAR = 20, 30  # bins, and characters for a full one
 
 
@@ -28,13 +30,17 @@ class BinPacking:
         hw.solve(BinPacking(sizes=[6, 5, 4, 5], capacity=10)).solution  # [[1, 3], [2, 4]]
 
     The fields `sizes` and `capacity` hold whole numbers: the given ones times `scale`, a power of ten.
+    With `moves="single"`, local search is the textbook's: from one item per bin, one item at a time, with no `nudge`.
     """
 
     sense = "min"
     families = ("uniform",)
     check_indices = False
 
-    def __init__(self, sizes: Any, capacity: Any) -> None:
+    def __init__(self, sizes: Any, capacity: Any, moves: str = "exchanges") -> None:
+        if moves not in MOVES:
+            raise unknown_name("kind of moves", str(moves), MOVES)
+        self.single = moves == "single"
         if numeric_array(sizes, "sizes").ndim != 1:
             raise InputError("sizes must be a list with one number for each item")
         scaled, self.scale = scale_to_integers([*sizes, parse_capacity(capacity)])
@@ -81,16 +87,16 @@ class BinPacking:
         return x
 
     def initial(self, rng: np.random.Generator) -> np.ndarray:
-        return self.greedy()
+        return np.arange(len(self.sizes)) if self.single else self.greedy()
 
     # Moves: see `exchanges`.
 
     @cached_property
     def exchanges(self) -> Exchanges:
-        return Exchanges.of(*self.reduced)
+        return (Shifts if self.single else Exchanges).of(*self.reduced)
 
     def moves(self) -> int:
-        return 0 if (self.sizes > self.capacity).any() else 3 * len(self.sizes) ** 2
+        return 0 if (self.sizes > self.capacity).any() else (1 if self.single else 3) * len(self.sizes) ** 2
 
     def to_state(self, x: np.ndarray) -> Packing:
         return self.exchanges.packing(x)
@@ -117,6 +123,16 @@ class BinPacking:
     def touched(self, state: Packing, move: int) -> tuple[int, int]:
         n = len(self.sizes)
         return move % n, move % n if move < n * n else move // n % n
+
+    # Values: sums over the bins, per item. Among equally many bins, the first grows with the variance of fullness.
+
+    state_feature_names = ("squared fullness", "root of room", "full bins")
+
+    def state_features(self, state: Packing, out: np.ndarray) -> None:
+        self.exchanges.features(state, out)
+
+    def features_after(self, state: Packing, move: int, out: np.ndarray) -> None:
+        self.exchanges.features_after(state, out)
 
     # Steps: see `completion`.
 
@@ -193,16 +209,16 @@ class BinPacking:
         return unscaled_text(size, self.scale)
 
     @classmethod
-    def read(cls, path: str | PathLike[str], capacity: Any = None) -> Self | dict[str, Self]:
+    def read(cls, path: str | PathLike[str], capacity: Any = None, moves: str = "exchanges") -> Self | dict[str, Self]:
         """The instance in a file, or those of an OR-Library file by name."""
-        found = {name: cls(given.sizes, given.capacity) for name, given in read_binpack(path, capacity).items()}
+        found = {name: cls(given.sizes, given.capacity, moves) for name, given in read_binpack(path, capacity).items()}
         return found.get("", found)
 
     @classmethod
-    def generate(cls, rng: np.random.Generator, n: int) -> Self:
+    def generate(cls, rng: np.random.Generator, n: int, moves: str = "exchanges") -> Self:
         """Sizes from 20 to 100 and a capacity of 150 (Falkenauer 1996)."""
         require_number("n", n, 0, LIMITS["items"], whole=True)
-        return cls(rng.integers(20, 101, n), 150)
+        return cls(rng.integers(20, 101, n), 150, moves)
 
     def write(self) -> tuple[str, str]:
         return ".txt", "\n".join([str(len(self.sizes)), *map(self._text, [self.capacity, *self.sizes.tolist()]), ""])

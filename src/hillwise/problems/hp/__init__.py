@@ -1,12 +1,12 @@
 """Protein folding in the HP model (Lau and Dill 1989)."""
 
 from hillwise.problems.hp.growth import Growth
-from hillwise.problems.hp.pulls import Pulls
+from hillwise.problems.hp.shape import Shape
 
 LONGEST_TEMPERED = 200  # residues; a longer chain does not have time to settle at several temperatures
 
 
-class HP(Pulls, Growth):
+class HP(Shape, Growth):
     """Fold a chain on the square lattice so that the most H residues touch. Each contact has energy -1.
 
     hw.solve(HP("HPHPPHHPHPPHPHHPPHPH")).value  # -9
@@ -26,7 +26,7 @@ class HP(Pulls, Growth):
         return {"anneal": 0.6, "beam": 0.4}
 
 
-class HP3D(Pulls, Growth):
+class HP3D(Shape, Growth):
     """As `HP`, on the cubic lattice."""
 
     check_indices = False

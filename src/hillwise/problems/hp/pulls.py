@@ -11,7 +11,7 @@ from hillwise.core.random import Random
 from hillwise.problems.hp.chain import Chain
 from hillwise.problems.hp.lattice import EMPTY, HYDROPHOBIC, POLAR
 
-SHOWN, LEAD, LAST, SIDE, FIRST, SECOND = range(6)
+SHOWN, LEAD, LAST, SIDE, FIRST, SECOND, CHANGES = range(7)
 SUMS, SHIFTS, SQUARES = 0, 3, 6
 TRIES = 64
 END_SHARE = 0.35  # of the draws of an end's move that `pick` keeps; seldom blocked, they would crowd out the others
@@ -62,7 +62,7 @@ class Pulls(Chain):
         cells, code = np.append(0, self.offsets[x].cumsum()), 0
         for salt, cell in zip(self.salts.tolist(), cells.tolist(), strict=True):
             code ^= scramble(salt, cell)
-        notes, moments, changes = np.full(6, -1), np.zeros(7, np.int64), np.zeros(self.n + 3, np.int64)
+        notes, moments, changes = np.full(7, -1), np.zeros(7, np.int64), np.zeros(self.n + 3, np.int64)
         return Fold(cells, np.array([code]), self.lattice.grid(), cells.copy(), notes, moments, changes)
 
     def from_state(self, state: Fold) -> np.ndarray:
@@ -155,6 +155,7 @@ class Pulls(Chain):
             count = self.note(state, count, cells[last - side], False, self.is_h[last - side])
         count = self.note(state, count, cells[last], False, self.is_h[last])
         notes[LEAD], notes[LAST], notes[SIDE], notes[FIRST], notes[SECOND] = lead, last, side, first, second
+        notes[CHANGES] = count
         return self.weigh(state, count)
 
     def note(self, state: Fold, count: int, cell: int, will_be_h: bool, is_h: bool) -> int:
@@ -186,10 +187,14 @@ class Pulls(Chain):
 
     def nudge(self, state: Fold, move: int) -> float:
         """Lower the moment of inertia of the H residues. Contacts alone do not draw two cores together."""
+        return self.pull * self.spreading(state)
+
+    def spreading(self, state: Fold) -> float:
+        """What the move in hand adds to that moment."""
         moments, centre = state.scratch_moments, 0
         for axis in range(self.dimensions):
             centre += moments[SHIFTS + axis] * (2 * moments[SUMS + axis] + moments[SHIFTS + axis])
-        return self.pull * (moments[SQUARES] - centre * (1 / max(1, self.h)))
+        return moments[SQUARES] - centre * (1 / max(1, self.h))
 
     def apply(self, state: Fold, move: int) -> None:
         cells, grid, notes, moments = state.cells, state.scratch_grid, state.scratch_notes, state.scratch_moments

@@ -1,0 +1,123 @@
+"""The runs that a trainer makes: to fit a value function, to measure its features, and to try its weights."""
+
+import dataclasses
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hillwise.core.task import Task
+from hillwise.learning.model import Arrays, Model
+from hillwise.learning.trainer import Course, Cut
+from hillwise.learning.value import ValueFunction
+from hillwise.methods.local.anneal import Anneal, Annealing
+from hillwise.methods.local.guidance import Follower
+from hillwise.methods.local.search import LocalSearch
+from hillwise.methods.value.method import Learning
+from hillwise.methods.value.options import RuleOptions
+
+SLICE, UNCOMPILED_SLICE = 4096, 256  # evaluations before the first look at the clock
+VALIDATION_RUNS = 16
+PROBES = 200
+
+
+class Practice:
+    def __init__(self, options: RuleOptions, sweeps: int, course: Course) -> None:
+        self.options, self.sweeps, self.course = options, sweeps, course
+        search = Learning(options, Follower(), course.tasks[0], np.random.default_rng(course.seed))
+        self.names, regression = search.guidance.names, search.engine.regression
+        self.objective = search.guidance.walk.own
+        self.memory = {
+            "fitted": regression.function.parameters,
+            "samples": regression.samples,
+            "stored": np.zeros(1, np.int64),
+            "motion": np.zeros(len(self.names) + 2),
+        }
+        """All that fitting has learned. `motion` is the sum of the squared effects of moves on each feature, the sum
+        of the losses that annealing bore, and the number of probes."""
+
+    def function(self) -> ValueFunction:
+        """V as it is fitted now."""
+        function = ValueFunction.zero(self.options.function, len(self.names))
+        function.parameters[:] = self.memory["fitted"]
+        function.add(self.objective, -self.course.tasks[0].sign)
+        return function
+
+    @property
+    def units(self) -> np.ndarray:
+        """The slope at which each feature would matter to a move about as much as the temperature does."""
+        *squares, loss, probes = self.memory["motion"]
+        effects = np.sqrt(np.array(squares) / max(1, probes))
+        units = np.divide(loss / max(1, probes), effects, out=np.zeros(len(effects)), where=effects > 1e-9)
+        units[self.objective] = 1
+        return units
+
+    def fit(self, rng: np.random.Generator) -> int:
+        """Go on learning on one more instance. Returns the evaluations."""
+        task, memory = self.course.tasks[rng.integers(len(self.course.tasks))], self.memory
+        search = Learning(self.options, Follower(), task, rng)
+        if search.guidance.names != self.names:
+            self._model({}).require_features(search.guidance.names)
+        regression = search.engine.regression
+        regression.function.parameters[:], regression.samples[:] = memory["fitted"], memory["samples"]
+        regression.stored = int(memory["stored"][0])
+        self._run(search)
+        motion, spent = self._probe(task, rng)
+        memory["fitted"][:], memory["samples"][:] = regression.function.parameters, regression.samples
+        memory["stored"][0] = regression.stored
+        memory["motion"] += motion
+        return search.evaluations + spent
+
+    def _probe(self, task: Task, rng: np.random.Generator) -> tuple[np.ndarray, int]:
+        """Look at the moves of plain annealing, half way through a run."""
+        search = self._run(Annealing(Anneal(weights="zero"), task, rng), 0.5)
+        walk, effects = search.walk, []
+        for _ in range(PROBES if walk.moves else 0):
+            if walk.gain(state := walk.state(), move := walk.random_move(state)) > -math.inf:
+                walk.advice(state, move)
+                effects.append(walk.size * (walk.after - walk.now)[: len(self.names)])
+        if not effects:
+            return np.zeros(len(self.names) + 2), walk.evaluations
+        squares = np.square(effects).mean(axis=0)
+        loss = 3 * search.engine.chain.temperature or math.sqrt(squares[self.objective]) or 1.0
+        return np.array([*squares, loss, 1]), walk.evaluations
+
+    def _run(self, search: LocalSearch, share: float = 1.0) -> Any:
+        total = self.sweeps * max(1, len(search.task.space))
+        search.pace(0, 1, total)
+        end, count = round(share * total), SLICE if search.task.compiled else UNCOMPILED_SLICE
+        while search.evaluations < end and not search.finished:
+            if self.course.over():
+                raise Cut
+            search.advance(min(end, search.evaluations + count))
+            count = min(4 * count, 64 * SLICE) if search.task.compiled else count
+        return search
+
+    def _model(self, weights: Arrays) -> Model:
+        facts = {"options": dataclasses.asdict(self.options)}
+        return Model(
+            problem="", learn="moves", method="", features=self.names, weights=weights, initial={}, training=facts
+        )
+
+    def _result(self, anneals: bool, weights: Arrays, task: Task, seed: int) -> tuple[float, int]:
+        model, rng = self._model(weights), np.random.default_rng(seed)
+        search = self._run(
+            Annealing(Anneal(model=model), task, rng)
+            if anneals
+            else Learning(self.options, Follower(model=model, weights="frozen"), task, rng)
+        )
+        walk = search.walk
+        gain, violation = (walk.value, walk.violation) if walk.leads() else (walk.best, walk.least_violation)
+        return gain - (1 + violation) * (1 + abs(gain)) * (violation > 0), search.evaluations
+
+    def anneal(
+        self, weights: list[Arrays], tasks: list[Task], seeds: list[int], anneals: bool = True
+    ) -> tuple[np.ndarray, int]:
+        """The best gain of each run, much lowered if it is not feasible, and the evaluations of all."""
+        results, spent = zip(*self.course.pool.map(partial(self._result, anneals), weights, tasks, seeds), strict=True)
+        return np.array(results), sum(spent)
+
+    def validate(self, weights: Arrays, anneals: bool) -> float:
+        tasks = (self.course.held_out * VALIDATION_RUNS)[: max(VALIDATION_RUNS, min(32, len(self.course.held_out)))]
+        return float(self.anneal([weights] * len(tasks), tasks, list(range(len(tasks))), anneals)[0].mean())

@@ -1,0 +1,118 @@
+"""The trainers `td`, `rout` and `stage`. Each fits V by its rule, and then tunes it for the result of annealing."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hillwise.core.budget import require_number, require_switch
+from hillwise.core.errors import InputError
+from hillwise.learning.evolution import Evolution
+from hillwise.learning.model import Arrays
+from hillwise.learning.trainer import Course, Trainer, Training
+from hillwise.methods.value.options import RoutOptions, RuleOptions, StageOptions, TDOptions
+from hillwise.methods.value.practice import Practice
+
+FITTING_ROUNDS = 8
+PAIRS = 8  # of runs in a generation
+NOISE, RATE = 0.1, 0.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueTrainer(RuleOptions, Trainer):
+    learns = ("moves",)
+
+    tune: bool = True
+    """Whether to go on from the fit to the weights with which `anneal` ends best. Without it, all rounds fit."""
+    sweeps: int = 300
+    """Evaluations for each variable in a run of practice. Best near what later searches will have."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_switch("tune", self.tune)
+        require_number("sweeps", self.sweeps, 1, 2**30, whole=True)
+
+    def start(self, course: Course) -> Training:
+        return _Valuing(self, course)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TDTrainer(TDOptions, ValueTrainer):
+    """Learn a value function for local search by TD(lambda), and tune it for annealing."""
+
+    name = "td"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoutTrainer(RoutOptions, ValueTrainer):
+    """Learn a value function for local search by ROUT, and tune it for annealing."""
+
+    name = "rout"
+
+
+@dataclass(frozen=True, kw_only=True)
+class StageTrainer(StageOptions, ValueTrainer):
+    """Learn a value function for local search by STAGE, and tune it for annealing."""
+
+    name = "stage"
+
+
+class _Valuing(Training):
+    """Each round has a seed of its own, so that a checkpoint needs no generator.
+
+    Tuning moves, for the start and for the end of a run, a multiple of the fitted function and a slope per feature.
+    """
+
+    def __init__(self, options: ValueTrainer, course: Course) -> None:
+        self.options, self.course = options, course
+        self.practice = practice = Practice(options, options.sweeps, course)
+        self.features = practice.names
+        self.evolution = Evolution.around(np.zeros(2 * (1 + len(self.features))))
+        self.rounds = np.zeros(1, np.int64)
+
+    def advance(self, progress: float) -> None:
+        practice, done = self.practice, int(self.rounds[0])
+        rng = np.random.default_rng([self.course.seed, 1, done])
+        if not self.options.tune or done < FITTING_ROUNDS:
+            self.evaluations += practice.fit(rng)
+        else:
+            noise = rng.standard_normal((PAIRS, len(self.evolution.centre)))
+            tasks = [self.course.tasks[at] for at in rng.integers(len(self.course.tasks), size=PAIRS)]
+            tried = self.evolution.centre + NOISE * np.concatenate([noise, -noise])
+            results, spent = practice.anneal(
+                [self._weights(vector) for vector in tried], tasks * 2, rng.integers(2**62, size=PAIRS).tolist() * 2
+            )
+            lead = results[:PAIRS] - results[PAIRS:]
+            self.evolution.update(noise, lead, RATE / math.sqrt(1 + self.evolution.generation[0] / 100))
+            self.evaluations += spent
+        self.rounds += 1
+
+    def _weights(self, vector: np.ndarray) -> Arrays:
+        function, units = self.practice.function(), self.practice.units
+        tuned = vector.reshape(2, -1)
+        schedule = np.outer(tuned[:, 0] if self.options.tune else np.ones(2), function.weights)
+        schedule[:, 1 : 1 + len(units)] += tuned[:, 1:] * units * function.spread
+        return {"function": function.parameters, "schedule": schedule, "units": units.copy()}
+
+    def weights(self) -> Arrays:
+        return self._weights(self.evolution.average)
+
+    def validate(self, weights: Arrays) -> float:
+        return self.practice.validate(weights, self.options.tune)
+
+    def describe(self, score: float) -> str:
+        search = "anneal" if self.options.tune else self.options.name
+        return f"mean value {self.course.tasks[0].sign * score:.6g} by {search}"
+
+    def _arrays(self) -> Arrays:
+        return vars(self.evolution) | self.practice.memory | {"rounds": self.rounds}
+
+    def checkpoint(self) -> Arrays:
+        return {name: array.copy() for name, array in self._arrays().items()}
+
+    def restore(self, checkpoint: Arrays) -> None:
+        arrays = self._arrays()
+        if {name: a.shape for name, a in checkpoint.items()} != {name: a.shape for name, a in arrays.items()}:
+            raise InputError("the model holds no checkpoint to resume from with these options")
+        for name, array in arrays.items():
+            array[:] = checkpoint[name]

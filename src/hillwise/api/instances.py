@@ -134,7 +134,7 @@ def each_instance(problem: str | type, source: str | PathLike[str], **options: A
     _require_options(options, problem_options(kind), "the problem")
     if _exists(path):
         found, name = kind.read(Path(path), **options), Path(path).name
-    elif offers(kind, "literal") and not re.search(r"[/\\.]", text):
+    elif offers(kind, "literal") and not re.search(r"[/\\]|\.(?!\d)", text):
         found, name = kind.literal(text, **options), text if len(text) <= 40 else f"{text[:37]}..."
     else:
         raise InputError("no such file", path)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from hillwise.api.instances import problem_name
-from hillwise.api.options import configured
+from hillwise.api.options import configured, option_names
 from hillwise.api.solve import cores, require_limits
 from hillwise.core.budget import Budget
 from hillwise.core.errors import InputError, log, unknown_name
@@ -84,9 +84,10 @@ def train(
     stop, threads = threading.Event(), workers or cores()
     with ThreadPoolExecutor(threads) as pool:
         over = _Over(budget, stop)
-        training = trainer.start(Course(learn, *_split(problems, seed), seed, threads, pool, over))
+        training = trainer.begin(Course(learn, *_split(problems, seed), seed, threads, pool, over))
         seen = sorted({*map(fingerprint, problems), *(earlier.trained_on if earlier else ())})
-        facts = {"options": dataclasses.asdict(trainer), "seed": seed, "instances": len(problems)}  # type: ignore[call-overload]
+        settings = {name: getattr(trainer, name) for name in option_names(trainer)}
+        facts = {"options": settings, "seed": seed, "instances": len(problems)}
         weights = training.weights()
         model = Model(
             problem=names.pop(),
@@ -120,7 +121,7 @@ def _choose(learn: str | None, method: Any, options: dict[str, Any], earlier: Mo
     if earlier:
         learn, method, options = learn or earlier.learn, method or earlier.method, earlier.training["options"] | options
     trainer = configured(method if isinstance(method, Trainer) else trainer_class(learn, method)(), options)
-    learn = learn or trainer.learns[0]
+    learn = learn or getattr(trainer, "learn", None) or trainer.learns[0]
     if learn not in trainer.learns:
         raise InputError(f"{trainer.name} learns {' or '.join(trainer.learns)}, not {learn}")
     if earlier and (learn, trainer.name) != (earlier.learn, earlier.method):

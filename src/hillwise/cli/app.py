@@ -146,6 +146,7 @@ def train(
     method: str | None = None,
     width: int | None = None,
     resume: bool = False,
+    device: str | None = None,
     seconds: float | None = None,
     evaluations: int | None = None,
     seed: int = 0,
@@ -166,6 +167,8 @@ def train(
         Of the diagrams to train on.
     resume
         Go on from the model in --out.
+    device
+        cpu or cuda, for a neural network. By default cuda where there is one.
     seconds
         Train this long. 60 if there is no other limit.
     evaluations
@@ -179,9 +182,8 @@ def train(
 
     limits = {"seconds": seconds, "evaluations": evaluations, "seed": seed, "workers": workers}
     choices = {"learn": learn, "method": method, "out": out, "resume": resume, **limits}
-    return train_model(
-        problem, inputs, choices, common.settings + [f"width={width}"] * (width is not None), common.json
-    )
+    flags = [f"{name}={value}" for name, value in (("width", width), ("device", device)) if value is not None]
+    return train_model(problem, inputs, choices, common.settings + flags, common.json)
 
 
 @app.command(sort_key=5)
@@ -226,7 +228,7 @@ def compare(
 def reproduce(
     paper: str,
     /,
-    *,
+    *files: Path,
     quick: bool = False,
     seconds: float | None = None,
     seed: int = 0,
@@ -239,7 +241,9 @@ def reproduce(
     Parameters
     ----------
     paper
-        cappart or czibula.
+        boyan, cappart, czibula, schemata or sorting.
+    files
+        Public instances that the paper used, such as Deutsch's channel for boyan or P08 for schemata.
     quick
         Fewer instances and less time, for a few minutes in all.
     seconds
@@ -255,7 +259,7 @@ def reproduce(
     """
     from hillwise.cli.learning import reproduce_paper
 
-    return reproduce_paper(paper, {"quick": quick, "seconds": seconds, "seed": seed, "workers": workers}, out, json)
+    return reproduce_paper(paper, {"files": files, "quick": quick, "seconds": seconds, "seed": seed, "workers": workers}, out, json)
 
 
 @app.command(sort_key=7)

@@ -69,5 +69,5 @@ class Trainer(ABC):
     generalises: ClassVar[bool] = True
     """Whether its models serve other instances than those that they were trained on."""
 
-    @abstractmethod
-    def start(self, course: Course) -> Training: ...
+    def begin(self, course: Course) -> Training:
+        return self.start(course)  # type: ignore[attr-defined]

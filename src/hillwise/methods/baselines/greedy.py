@@ -4,13 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hillwise.core.budget import require_number
+from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.search import Method, Search
 from hillwise.core.task import Candidate, Task
 from hillwise.learning.model import Model
+from hillwise.methods.baselines.relay import Relay
 from hillwise.methods.baselines.rollout import Rollouts
+from hillwise.methods.local.anneal import Anneal
+from hillwise.methods.local.climb import Climb
+from hillwise.methods.local.tabu import Tabu
+from hillwise.methods.local.temper import Temper
+from hillwise.methods.policy.decoding import Decoding
+from hillwise.methods.policy.learner import decoding, is_policy
 from hillwise.methods.tabular.method import QLearning, Sarsa, SarsaLambda
 from hillwise.methods.tree.beam import BeamSearch
 
+LOCAL = {method.name: method for method in (Climb, Anneal, Temper, Tabu)}
 TABULAR = {method.name: method for method in (QLearning, Sarsa, SarsaLambda)}
 
 
@@ -21,13 +31,30 @@ class Greedy(Method):
     name = "greedy"
     threaded = False
 
+    starts: int = 1
+    """With a policy, take the best of this many first actions."""
+    then: str | None = None
+    """climb, anneal, temper or tabu: the local search that goes on from the solution."""
     model: Model | None = None
+
+    def __post_init__(self) -> None:
+        require_number("starts", self.starts, 1, 2**31, whole=True)
+        if self.then is not None and self.then not in LOCAL:
+            raise unknown_name("local search", str(self.then), LOCAL)
 
     @classmethod
     def follows(cls, model: Model) -> bool:
-        return model.method in TABULAR
+        return model.method in TABULAR or is_policy(model)
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
+        building = self._building(task, rng, worker)
+        return Relay(building, LOCAL[self.then](), task, rng) if self.then else building
+
+    def _building(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
+        if self.model and is_policy(self.model):
+            return decoding(self.model, task, rng).doing(Decoding.greedy, self.starts)
+        if self.starts > 1:
+            raise InputError("starts needs a model that is a policy")
         if self.model:
             return TABULAR[self.model.method](model=self.model, episodes=0).start(task, rng, worker)
         if task.offers("greedy"):

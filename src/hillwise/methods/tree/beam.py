@@ -12,6 +12,9 @@ from hillwise.core.random import Random
 from hillwise.core.search import Method, Search
 from hillwise.core.states import Rows, state_words
 from hillwise.core.task import Task
+from hillwise.learning.model import Model
+from hillwise.methods.policy.decoding import Decoding
+from hillwise.methods.policy.learner import decoding, is_policy
 from hillwise.methods.tree.layers import Layers
 from hillwise.methods.tree.steps import MEMORY, TreeSearch
 
@@ -26,11 +29,18 @@ class Beam(Method):
 
     width: int | None = None
     """States kept per layer, in a single pass. Without it, the width doubles from pass to pass."""
+    model: Model | None = None
+
+    @classmethod
+    def follows(cls, model: Model) -> bool:
+        return is_policy(model) and model.learn == "steps"
 
     def __post_init__(self) -> None:
         require_number("width", self.width, 1, whole=True)
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
+        if self.model:
+            return decoding(self.model, task, rng).doing(Decoding.beam, self.width)
         return BeamSearch(task, rng, self.width or 1 + worker, widens=self.width is None)
 
 

@@ -23,6 +23,7 @@ from hillwise.problems.tsp.chains import SWAP, SWAP_TURNING_A, TURN, Chains, rea
 from hillwise.problems.tsp.construction import greedy_tour
 from hillwise.problems.tsp.distances import Distances
 from hillwise.problems.tsp.neighbours import WIDTH, Neighbours, find_neighbours
+from hillwise.problems.tsp.outlook import FIGURES, Outlook
 from hillwise.problems.tsp.picture import as_chart, draw_loop
 from hillwise.problems.tsp.referee import legs
 from hillwise.problems.tsp.tour import Tour, ahead, as_tour, beside, commit, open_draft
@@ -179,6 +180,9 @@ class TSP:
     def allowed(self, state: Path, variable: int, action: int) -> bool:
         return holds(state.open, action) if variable > 0 else action == 0  # a tour is the same from any start
 
+    def valid(self, state: Path, variable: int, action: int) -> bool:
+        return holds(state.open, action)
+
     def priority(self, state: Path, variable: int, action: int) -> float:
         return -self.distances.between(state.ends[LAST], action) if variable > 0 else 0.0
 
@@ -199,6 +203,22 @@ class TSP:
         if depth == self.n:
             return 0.0
         return self.trees.bound(state) if self.n <= MOST_SPANNED else state.owed[0]
+
+    # Policies
+
+    action_feature_names = FIGURES
+
+    def action_features(self, state: Path, variable: int, action: int, out: np.ndarray) -> None:
+        self.outlook.describe(state, state.ends[LAST] if variable else action, action, out)
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        return Outlook.of(self.distances, self.near)
+
+    def elements(self) -> np.ndarray:
+        return self.chart if len(self.chart) else np.zeros((self.n, 2))
+
+    # Presentation
 
     def label(self, x: np.ndarray) -> list[Any]:
         return [self.cities.labels[city] for city in x.tolist()]

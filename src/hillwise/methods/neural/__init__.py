@@ -1,0 +1,1 @@
+"""Policies that are PyTorch networks. Only `options` is imported before one is used."""

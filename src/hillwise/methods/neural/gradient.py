@@ -1,0 +1,91 @@
+"""Policy gradients: `actor-critic` takes one step on a batch, and `ppo` several clipped ones."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hillwise.learning.trainer import Course
+from hillwise.methods.neural.episodes import Episodes
+from hillwise.methods.neural.inputs import Steps
+from hillwise.methods.neural.options import PPO, Gradient
+from hillwise.methods.neural.training import NeuralTraining
+from hillwise.methods.policy.arena import Work
+
+EPISODES = {"critic": 4, "shared": 10}  # on each instance
+CRITIC_WEIGHT = 0.5
+
+
+class GradientTraining(NeuralTraining):
+    options: Gradient
+
+    def __init__(self, options: Gradient, course: Course) -> None:
+        self.shared = options.baseline == "shared"
+        super().__init__(options, course, EPISODES[options.baseline], 2)
+        self.discount = options.discount_for(course.learn)
+
+    def learn(self, rng: np.random.Generator) -> Work:
+        uniform = self.noise(rng)
+
+        def sampled(scores: Tensor, steps: Steps) -> Tensor:
+            """By the Gumbel-max trick."""
+            return (scores - uniform(scores.shape).clamp_(1e-20, 1 - 1e-7).log_().neg_().log_()).argmax(-1)
+
+        episodes = yield from self.play(rng, self.chooser(sampled), scaled=not self.shared, starts=self.shared)
+        if episodes is None:
+            return
+        if isinstance(self.options, PPO):
+            self._clipped_steps(episodes, self.options)
+        else:
+            chances, values = self._judged(episodes)
+            advantages, returns = self._advantages(episodes, values.detach())
+            gains = advantages * _taken(chances, episodes)
+            self.descend(self._loss(episodes, gains, chances, values, returns))
+
+    def _clipped_steps(self, episodes: Episodes, options: PPO) -> None:
+        with torch.no_grad():
+            chances, values = self._judged(episodes)
+            before, (advantages, returns) = _taken(chances, episodes), self._advantages(episodes, values)
+        size, lanes = episodes.opening.shape
+        whole, parts = slice(None), min(options.parts, max(size, lanes))
+        cuts = [
+            (slice(at, None, parts), whole) if size >= parts else (whole, slice(at, None, parts)) for at in range(parts)
+        ]
+        for cut in cuts * options.epochs:
+            part = episodes.part(*cut)
+            chances, values = self._judged(part)
+            ratio = (_taken(chances, part) - before[cut]).clamp(max=10).exp()
+            clipped = ratio.clamp(1 - options.clip, 1 + options.clip)
+            gains = torch.minimum(ratio * advantages[cut], clipped * advantages[cut])
+            self.descend(self._loss(part, gains, chances, values, returns[cut]))
+
+    def _judged(self, episodes: Episodes) -> tuple[Tensor, Tensor]:
+        """The logarithms of all candidates' probabilities, and the critic's values."""
+        scores, values, _ = self.rescored(self.network, episodes.scene, episodes.steps, valued=not self.shared)
+        return scores.log_softmax(-1), values
+
+    def _advantages(self, episodes: Episodes, values: Tensor) -> tuple[Tensor, Tensor]:
+        """Each step's advantage, of about size 1, and the return for the critic to learn."""
+        rewards, live = episodes.rewards, episodes.steps.counts > 0
+        if self.shared:
+            totals = (rewards.double().sum(2) + episodes.opening)[..., None]
+            lead = totals - totals.mean(1, keepdim=True)
+            size = lead.abs().mean(1, keepdim=True) + 1e-3 * rewards.abs().amax((1, 2), keepdim=True)
+            return (lead / (size + 1e-30)).float() * live, rewards
+        later = torch.nn.functional.pad(values[..., 1:], (0, 1))
+        advantages = rewards + self.discount * later - values
+        for step in range(rewards.shape[2] - 2, -1, -1):
+            advantages[..., step] += self.discount * self.options.fading * advantages[..., step + 1]
+        centred = (advantages - advantages.sum() / live.sum()) * live
+        return centred / (centred.square().sum() / live.sum() + 1e-4).sqrt(), advantages + values
+
+    def _loss(self, episodes: Episodes, gains: Tensor, chances: Tensor, values: Tensor, returns: Tensor) -> Tensor:
+        losses, live = -gains, episodes.steps.counts > 0
+        if self.options.entropy:
+            losses = losses + self.options.entropy * (chances.exp() * chances).sum(-1)
+        if not self.shared:
+            losses = losses + CRITIC_WEIGHT * torch.nn.functional.huber_loss(values, returns, reduction="none")
+        return (losses * live).sum() / live.sum().clamp(min=1)
+
+
+def _taken(chances: Tensor, episodes: Episodes) -> Tensor:
+    return chances.gather(-1, episodes.choices[..., None])[..., 0]

@@ -1,0 +1,93 @@
+"""A reader of the elements, a scorer of the candidates, and a critic of the state."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from hillwise.core.errors import InputError
+from hillwise.core.task import Task
+from hillwise.learning.model import Arrays
+from hillwise.methods.neural.graph import Graph
+from hillwise.methods.neural.inputs import Steps
+from hillwise.methods.neural.options import Neural
+from hillwise.methods.neural.readers import Attention, Pointer, Reader, Tensors
+from hillwise.methods.policy.arena import View
+from hillwise.methods.policy.board import RULE
+
+READERS = {"mlp": Reader, "pointer": Pointer, "attention": Attention, "graph": Graph}
+HIDDEN, SIGNALS = 32, 4  # beside a reader
+WILDEST = 8  # standard deviations that a feature may lie from its mean
+EXCLUDED = -1e9  # the score of an empty slot, which is finite so that its gradient is
+
+
+class Output(NamedTuple):
+    scores: Tensor
+    values: Tensor
+    """The return that the critic expects; empty unless it was asked for."""
+    memory: Tensors
+
+
+class Network(nn.Module):
+    """With features it starts at the hand rule, if there is one, and else at equal scores."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, options: Neural, names: list[str], columns: int) -> None:
+        super().__init__()
+        hidden = options.units or HIDDEN if options.network == "mlp" else HIDDEN
+        self.reader = READERS[options.network](columns, options.units or 64, options.layers, SIGNALS if names else 1)
+        self.shows, self.ruled = bool(names), names[:1] == [RULE]
+        self.register_buffer("mean", torch.zeros(len(names)))
+        self.register_buffer("scale", torch.ones(len(names)))
+        if names:
+            self.first, self.second = nn.Linear(len(names) + self.reader.signals, hidden), nn.Linear(hidden, hidden)
+            self.pooled, self.out = nn.Linear(hidden, hidden, bias=False), nn.Linear(hidden, 1, bias=False)
+            self.prior = nn.Parameter(torch.tensor([options.prior()]))
+            nn.init.zeros_(self.out.weight)
+        inputs = hidden * self.shows + self.reader.context + 1
+        self.critic = nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, 2))
+
+    @classmethod
+    def of(cls, options: Neural, view: View, task: Task, seed: int = 0) -> "Network":
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            return cls(options, view.feature_names(task), view.columns(task))
+
+    def forward(self, code: Tensors, steps: Steps, memory: Tensors, valued: bool = False) -> Output:
+        signals, context, memory = self.reader(code, steps, memory)
+        mask, summary = steps.mask(), [context]
+        if self.shows:
+            inputs = ((steps.features - self.mean) * self.scale).clamp_(-WILDEST, WILDEST)
+            hidden = self.first(torch.cat([inputs, signals], -1) if self.reader.signals else inputs).relu_()
+            pooled = (mask / steps.counts.clamp(min=1)[..., None])[..., None, :].to(hidden.dtype) @ hidden
+            scores = self.out((self.second(hidden) + self.pooled(pooled)).relu_())[..., 0].float()
+            scores = scores + self.prior * steps.features[..., 0] if self.ruled else scores
+            summary.append(pooled[..., 0, :])
+        else:
+            scores = signals[..., 0].float()
+        values = scores[..., :0]
+        if valued:  # a return grows with the steps left, which may be many more than in training
+            left = steps.left[..., None].float()
+            once, each = self.critic(torch.cat([*summary, 2 / (1 + left)], -1)).float().unbind(-1)
+            values = (once + each * left[..., 0] / 4) * (steps.counts > 0)
+        return Output(scores.masked_fill(~mask, EXCLUDED), values, memory)
+
+    def standardise(self, steps: Steps) -> None:
+        """Take the features' scale from these steps. That changes no score before the first update."""
+        seen = steps.features[steps.mask() & (steps.counts > 0)[..., None]]
+        if self.shows and len(seen) > 1:
+            spread = seen.std(0)
+            self.mean.copy_(seen.mean(0))
+            self.scale.copy_(1 / torch.where(spread > 1e-3 * seen.abs().mean(0), spread, seen.abs().mean(0) + 1))
+
+    def arrays(self) -> Arrays:
+        return {name: tensor.detach().cpu().numpy().copy() for name, tensor in self.state_dict().items()}
+
+    def load(self, weights: Arrays) -> None:
+        shapes = {name: tuple(tensor.shape) for name, tensor in self.state_dict().items()}
+        if shapes != {name: a.shape for name, a in weights.items() if np.isfinite(a).all()}:
+            raise InputError("the model's weights do not fit this problem and these options")
+        self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})

@@ -1,0 +1,126 @@
+"""From a policy to solutions: greedily, by sampling, or by beam search."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hillwise.core.search import Search
+from hillwise.core.task import Candidate, Task
+from hillwise.methods.policy.arena import Arena, Policy, View, Work, logits, played
+from hillwise.methods.policy.board import DEAD, Game
+from hillwise.methods.policy.steps import StepGame
+
+MOST_CELLS = 2**16  # lanes times slots at once, which keeps a step short
+MOST_LANES = 64  # in sampling
+MEMORY_CELLS = 2**23  # lanes times steps or slots
+
+
+class Paced(Search):
+    """Runs `Work` under a limit on evaluations, which no piece may pass. While one has to wait, the limit counts."""
+
+    work: Work
+    next_cost = 1  # a game may judge a first solution
+
+    def spent(self) -> int:
+        raise NotImplementedError
+
+    def games(self) -> list[Game]:
+        raise NotImplementedError
+
+    def advance(self, limit: int) -> None:
+        while self.spent() + self.next_cost <= limit:
+            if (cost := next(self.work, None)) is None:
+                self.evaluations, self.finished = self.spent(), "finished"
+                return
+            self.next_cost = cost
+        self.evaluations = limit
+
+    def best(self, beating: Candidate | None) -> Candidate | None:
+        best = None
+        for game in self.games():
+            best = game.best(best or beating) or best
+        return best
+
+
+class Decoding(Paced):
+    """One of the methods `greedy`, `sample` and `beam` makes its work."""
+
+    def __init__(self, task: Task, view: View, policy: Policy, rng: np.random.Generator) -> None:
+        self.task, self.view, self.policy, self.rng = task, view, policy, rng
+        self.shape = view.shape(task)
+        self.widest = max(1, MEMORY_CELLS // max(*self.shape, 1))
+        self.arena: Arena | None = None
+        self.found: Candidate | None = None
+        self.earlier = 0
+
+    def doing(self, work: Callable[..., Work], *arguments: Any) -> "Decoding":
+        self.work = work(self, *arguments)
+        return self
+
+    def spent(self) -> int:
+        return self.earlier + (self.arena.evaluations if self.arena else 0)
+
+    def games(self) -> list[Game]:
+        return self.arena.games if self.arena else []
+
+    def best(self, beating: Candidate | None) -> Candidate | None:
+        self.found = super().best(self.found) or self.found
+        return self.found
+
+    def _arena(self, lanes: int) -> Arena:
+        self.best(None)
+        self.earlier, self.arena = self.spent(), Arena(self.view, [self.task], 1, lanes)
+        return self.arena
+
+    def greedy(self, starts: int = 1) -> Work:
+        """The policy's own first step, and then the other openings in the order of the hand rule."""
+        lanes = max(min(starts, 2), min(starts, self.widest, MOST_CELLS // self.shape.slots))
+        yield 1
+        arena = self._arena(lanes)
+        for first in range(0, min(starts, arena.game(0).openings), lanes):
+            openings = np.minimum(np.arange(first, first + lanes), starts - 1)
+            arena.seat([0], np.where(openings == 0, -1, openings))
+            yield from played(arena, self.policy, self.rng)
+
+    def sample(self, temperature: float = 1.0) -> Work:
+        """The greedy answer, and then samples without end."""
+        yield from self.greedy()
+        yield 1
+        arena = self._arena(lanes := max(1, min(MOST_LANES, self.widest, MOST_CELLS // self.shape.slots)))
+        for turn in itertools.count():
+            arena.seat([0], np.arange(turn * lanes, (turn + 1) * lanes) if arena.game(0).symmetric else None)
+            yield from played(arena, self.policy, self.rng, temperature)
+
+    def beam(self, width: int | None) -> Work:
+        """Keep the likeliest partial solutions. Without a width, it doubles from pass to pass."""
+        widths = [min(width, self.widest)] if width else [2**power for power in range(self.widest.bit_length())]
+        for lanes in widths:
+            yield 1
+            if not (yield from self._pass(self._arena(lanes))):
+                return
+
+    def _pass(self, arena: Arena) -> Any:
+        """Returns whether any candidate was left out."""
+        board, game, lanes, dropped = arena.board, arena.game(0), arena.lanes, False
+        assert isinstance(game, StepGame)
+        arena.seat([0], lanes=1)
+        likelihood = np.zeros(lanes)
+        yield arena.cost
+        arena.begin(self.rng)
+        self.policy.begin(arena)
+        while arena.playing:
+            count = int(board.counts.sum())
+            yield min(count, lanes) * game.cost
+            scores = np.maximum(logits(self.policy, arena).astype(float), -1e300)
+            scores -= scores.max(axis=1, keepdims=True)
+            scores += likelihood[:, None] - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+            kept = np.argsort(np.where(board.mask(), -scores, np.inf), axis=None, kind="stable")[:lanes]
+            parents, slots = np.divmod(kept, scores.shape[1])
+            game.branch(parents)
+            self.policy.branch(parents)
+            board.choices[:], likelihood, dropped = slots, scores[parents, slots].clip(-1e200), dropped or count > lanes
+            board.status[count:], board.counts[count:] = DEAD, 0
+            arena.advance()
+        return dropped

@@ -1,0 +1,170 @@
+"""What all learners of policies share: they train beforehand, or on the instance that they are asked to solve."""
+
+import dataclasses
+from abc import abstractmethod
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hillwise.core.budget import require_number
+from hillwise.core.errors import InputError, unknown_name
+from hillwise.core.search import Method, Search
+from hillwise.core.task import Task
+from hillwise.learning.model import Arrays, Model
+from hillwise.learning.trainer import Course, Cut, Trainer, Training
+from hillwise.methods.policy.arena import Arena, Policy, View, Work, played
+from hillwise.methods.policy.board import SOLVED, Game
+from hillwise.methods.policy.decoding import Decoding, Paced
+from hillwise.methods.policy.steps import MOST_SLOTS
+
+LEARNERS: dict[str, type["Learner"]] = {}
+VALIDATION_CELLS = 2**20  # instances times slots at once
+UNSOLVED = 1e15  # what an episode without a solution costs in a validation score
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner(Method, Trainer):
+    """As a method it returns the best episode of its training, which starts from the model if it is given one."""
+
+    threaded = False
+    learns: ClassVar[tuple[str, ...]] = ("steps", "moves")
+
+    learn: str | None = None
+    """`steps` (the default) or `moves`."""
+    candidates: int | None = None
+    """The policy chooses among this many: actions of the highest priority (8), or moves drawn at random (32)."""
+    model: Model | None = None
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            LEARNERS[cls.name] = cls
+
+    def __post_init__(self) -> None:
+        require_number("candidates", self.candidates, 2, MOST_SLOTS, whole=True)
+        if self.learn is not None and self.learn not in self.learns:
+            raise unknown_name(f"choice for {self.name} to learn", self.learn, self.learns)
+
+    @classmethod
+    def follows(cls, model: Model) -> bool:
+        return model.method == cls.name and is_policy(model)
+
+    @classmethod
+    def of(cls, model: Model) -> "Learner":
+        """The options that made a model."""
+        try:
+            return LEARNERS[model.method](**model.training["options"] | {"learn": model.learn})
+        except (KeyError, TypeError):
+            raise InputError("the model is damaged: its options are not those of its trainer") from None
+
+    def view(self) -> View:
+        return View(self.learn or "steps", self.candidates)
+
+    @abstractmethod
+    def begin(self, course: Course) -> Training:
+        """A `PolicyTraining`, where it learns steps or moves."""
+
+    @abstractmethod
+    def policy(self, weights: Arrays, task: Task) -> Policy:
+        """For this task and others of its problem. Raises `InputError` if the weights do not fit."""
+
+    def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
+        options = self
+        if self.model:
+            given = {f.name: v for f in dataclasses.fields(self) if (v := getattr(self, f.name)) != f.default}
+            options = dataclasses.replace(Learner.of(self.model), **given)
+            self.model.require_features(options.view().feature_names(task))
+        if (learn := options.learn or "steps") not in Learner.learns:
+            raise InputError(f"{self.name} learns {learn} beforehand, with `train`")
+        seed = int(rng.integers(2**31))
+        training = options.begin(Course(learn, [task], [task], seed, 1, ThreadPoolExecutor(1), lambda: False))
+        assert isinstance(training, PolicyTraining)
+        return _Practising(training, self.model and decoding(self.model, task, rng), self.model)
+
+
+def is_policy(model: Model) -> bool:
+    return model.method in LEARNERS and model.learn in Learner.learns
+
+
+def decoding(model: Model, task: Task, rng: np.random.Generator) -> Decoding:
+    learner = Learner.of(model)
+    model.require_features(learner.view().feature_names(task))
+    return Decoding(task, learner.view(), learner.policy(model.weights, task), rng)
+
+
+class PolicyTraining(Training):
+    def __init__(self, options: Learner, course: Course) -> None:
+        self.options, self.course = dataclasses.replace(options, learn=course.learn), course
+        self.view = self.options.view()
+        self.features = self.view.feature_names(course.tasks[0])
+        self.examination: Arena | None = None
+
+    @abstractmethod
+    def round(self, progress: float) -> Work:
+        """It keeps `evaluations` up to date, and changes nothing else that lasts before its last pause."""
+
+    @abstractmethod
+    def games(self) -> list[Game]:
+        """Those that it has played."""
+
+    @abstractmethod
+    def adopt(self, weights: Arrays) -> None:
+        """Go on from these weights."""
+
+    def advance(self, progress: float) -> None:
+        self.complete(self.round(progress))
+
+    def complete(self, work: Work) -> None:
+        for _ in work:
+            if self.course.over():
+                raise Cut
+
+    def examined(self, weights: Arrays) -> Policy:
+        return self.options.policy(weights, self.course.tasks[0])
+
+    def validate(self, weights: Arrays) -> float:
+        """The mean gain of one greedy episode on each instance."""
+        tasks, gains = self.course.held_out, list[float]()
+        if self.examination is None:
+            size = int(np.clip(VALIDATION_CELLS // max(*self.view.shape(*tasks), 1) ** 2, 1, len(tasks)))
+            self.examination = Arena(self.view, tasks, size, 1)
+        arena, policy, rng = self.examination, self.examined(weights), np.random.default_rng(0)
+        for first in range(0, len(tasks), arena.size):
+            arena.seat(range(first, min(first + arena.size, len(tasks))))
+            self.complete(played(arena, policy, rng))
+            gains.extend(np.where(arena.board.status == SOLVED, arena.board.values, np.nan)[: len(arena.games)])
+        unsolved = int(np.isnan(gains).sum())
+        return -UNSOLVED * unsolved if unsolved else float(np.mean(gains))
+
+    def describe(self, score: float) -> str:
+        if score <= -UNSOLVED and score % UNSOLVED == 0:
+            return f"no solution on {-score / UNSOLVED:.0f} of {len(self.course.held_out)} instances"
+        return f"mean value {self.course.tasks[0].sign * score + 0.0:.6g}"
+
+
+class _Practising(Paced):
+    def __init__(self, training: PolicyTraining, first: Decoding | None, model: Model | None) -> None:
+        self.training, self.first, self.progress, self.rounds = training, first, 0.0, 0
+        if model:
+            training.adopt(model.weights)
+        self.work = self._work()
+
+    def _work(self) -> Work:
+        if self.first:
+            yield from self.first.greedy()
+        while True:
+            yield from self.training.round(self.progress)
+            self.rounds += 1
+
+    def pace(self, begin: float, end: float, evaluations: int) -> None:
+        self.progress = begin
+
+    def spent(self) -> int:
+        return max(self.rounds, self.training.evaluations) + (self.first.spent() if self.first else 0)
+
+    def games(self) -> list[Game]:
+        return self.training.games() + (self.first.games() if self.first else [])
+
+    def details(self) -> dict[str, Any]:
+        return {"rounds": self.rounds}

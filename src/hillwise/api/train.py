@@ -4,7 +4,7 @@ import dataclasses
 import math
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -52,6 +52,7 @@ def train(
     out: str | PathLike[str] | None = None,
     resume: bool | Model = False,
     callback: Callable[[TrainingProgress], Any] | None = None,
+    executor: Executor | None = None,
     **options: Any,
 ) -> Model:
     """Learn a choice from instances of one problem, and return the model that did best on the fifth that is held out.
@@ -76,6 +77,9 @@ def train(
         seed = earlier.training["seed"]
         log.info("resuming after %.3g s of training", earlier.training["seconds"])
     learn, trainer = _choose(learn, method, options, earlier)
+    if executor is not None and not trainer.distributes:
+        able = ", ".join(name for name, kind in TRAINERS.items() if kind.distributes)
+        raise InputError(f"{trainer.name} trains in this process alone; an executor serves {able}")
     if out is not None:
         require_writable_file(Path(out))
         if Path(out).is_file() and Path(out).stat().st_size and resume is not True:
@@ -84,7 +88,7 @@ def train(
     stop, threads = threading.Event(), workers or cores()
     with ThreadPoolExecutor(threads) as pool:
         over = _Over(budget, stop)
-        training = trainer.begin(Course(learn, *_split(problems, seed), seed, threads, pool, over))
+        training = trainer.begin(Course(learn, *_split(problems, seed), seed, threads, pool, over, executor))
         seen = sorted({*map(fingerprint, problems), *(earlier.trained_on if earlier else ())})
         settings = {name: getattr(trainer, name) for name in option_names(trainer)}
         facts = {"options": settings, "seed": seed, "instances": len(problems)}

@@ -24,6 +24,8 @@ class Course:
     """Has `workers` threads."""
     over: Callable[[], bool]
     """Whether time is up or Ctrl-C was pressed. Long work asks between slices, and then raises `Cut`."""
+    executor: Executor | None = None
+    """The user's processes or cluster, for a trainer that `distributes`."""
 
 
 class Cut(Exception):
@@ -68,6 +70,8 @@ class Trainer(ABC):
     learns: ClassVar[tuple[str, ...]]
     generalises: ClassVar[bool] = True
     """Whether its models serve other instances than those that they were trained on."""
+    distributes: ClassVar[bool] = False
+    """Whether it can hand its work to an executor."""
 
     def begin(self, course: Course) -> Training:
         return self.start(course)  # type: ignore[attr-defined]

@@ -167,6 +167,9 @@ class StepPlay(Play):
                 out[column + at] = self.data[board.elements[lane, slot], at]
             if self.describes:
                 self.tree.problem.action_features(state, variable, action, out[column:])
+                for at in range(column, len(out)):
+                    if not abs(out[at]) < math.inf:
+                        raise InputError("`action_features` must write finite numbers")
         if self.tries:
             for key in range(REWARD, ESTIMATE + 1):
                 self.compare(lane, key, column + key - REWARD)

@@ -53,7 +53,9 @@ class Outlook:
                 count, nearer, towards = count + 1, nearer + (onward < direct), towards + direct - onward
                 pull, worst = pull + away * unit / (unit + abs(direct)), max(worst, away)
         back, count = between.between(city, home), max(1, count)
-        first, second, third = min(first, back), min(second, max(first, back)), min(third, max(second, back))
+        first = first if first < math.inf else back
+        second = second if second < math.inf else max(first, back)
+        third = third if third < math.inf else max(second, back)
         detour = between.between(nearest, city) + between.between(city, runner_up) - between.between(nearest, runner_up)
         span = abs(leg) + 0.01 * unit
         out[0], out[1], out[2] = squashed(leg / unit), squashed(first / unit), squashed(second / unit)

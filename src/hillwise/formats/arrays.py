@@ -1,16 +1,19 @@
-"""Arrays of numbers to sort: one to a line, or one typed out."""
+"""Arrays of numbers to sort: one to a line, a table with padding, or one typed out."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from hillwise.core.errors import InputError
+from hillwise.core.errors import InputError, log
 from hillwise.formats.decimals import decimal_marks, numeric_array, parse_number
-from hillwise.formats.table import read_table
-from hillwise.formats.text import FilePath
+from hillwise.formats.table import TITLE_ROWS, Table, parse_table
+from hillwise.formats.text import FilePath, read_text
 
 MOST_NUMBERS = 10_000  # the objective takes time in their square
+PADDING, COLUMNS, MOST_COLUMNS = -1, 10, 100  # of a table, which has more columns only for a longer array
+_INPUT = re.compile(r"in(\d{1,4})")
 
 
 def as_numbers(numbers: Any) -> np.ndarray:
@@ -29,12 +32,77 @@ def parse_array(text: str) -> list[Any]:
     return [parse_number(cell, ".") for cell in cells]
 
 
+def padded(arrays: Sequence[np.ndarray], width: int) -> np.ndarray:
+    """A row for each array, filled up on the left."""
+    rows = np.full((len(arrays), width), PADDING, np.result_type(np.int64, *{array.dtype for array in arrays}))
+    for row, array in zip(rows, arrays, strict=True):
+        row[width - len(array) :] = array
+    return rows
+
+
+def table_text(arrays: Sequence[np.ndarray]) -> str:
+    """CSV with the columns In1, In2, ... and, for the sorted arrays, Out1, Out2, ..."""
+    if (width := max(COLUMNS, *map(len, arrays))) > MOST_COLUMNS:
+        raise InputError(f"a table holds arrays of at most {MOST_COLUMNS} numbers, got {width}")
+    if any(array.min() <= PADDING for array in arrays):
+        raise InputError(f"a table holds only numbers above {PADDING}, which is its padding")
+    rows = np.hstack([padded(arrays, width), padded([np.sort(array) for array in arrays], width)])
+    header = [f"{side}{column + 1}" for side in ("In", "Out") for column in range(width)]
+    return "".join(",".join(map(str, row)) + "\n" for row in [header, *rows.tolist()])
+
+
 def read_arrays(path: FilePath) -> list[np.ndarray]:
-    table, arrays = read_table(path).below_title(), []
-    for row, cells in enumerate(table.rows):
-        numbers = [table.number(cell, row) for cell in cells]
-        try:
-            arrays.append(as_numbers(numbers))
-        except InputError as error:
-            raise table.error(str(error), row) from None
+    table = parse_table(_unbracketed(read_text(path)), path)
+    for row in range(min(len(table), TITLE_ROWS)):
+        if "in1" in _names(table, row):
+            return _padded_arrays(table, row)
+    table = table.below_title()
+    if len(table) > 1 and (table.widths() == 1).all():
+        log.warning(f"{path}: every line has one number, so the column is taken for one array")
+        return [_array(table, [cells[0] for cells in table.rows], None)]
+    arrays = [_array(table, cells, row) for row, cells in enumerate(table.rows)]
+    if len(set(map(len, arrays))) == 1 and any(array[:2].tolist() == [PADDING] * 2 for array in arrays):
+        log.warning(f"{path}: {PADDING} is taken for a number; it is padding only below a header In1, In2, ...")
     return arrays
+
+
+def _unbracketed(text: str) -> str:
+    """Lists as Python, NumPy and JSON write them become lines. Those that start a line each keep their line numbers."""
+    if not re.match(r"\s*[\[(]", text):
+        return text
+    text = re.sub(r"\[[^][]*\]", lambda row: row[0].replace("\n", " ") + "\n" * row[0].count("\n"), text)
+    return re.sub(r"[][(),]", " ", re.sub(r"\][ ,]*\[", "\n", text))
+
+
+def _names(table: Table, row: int) -> list[str]:
+    return [re.sub("[ _]", "", cell.lower()) for cell in table.cells(row)]
+
+
+def _padded_arrays(table: Table, header: int) -> list[np.ndarray]:
+    """The In columns, without their padding. Others, such as the Out columns or an index, are passed over."""
+    names, body = _names(table, header), table[header + 1 :]
+    inputs = sorted((int(found[1]), at) for at, name in enumerate(names) if (found := _INPUT.fullmatch(name)))
+    if [number for number, _ in inputs] != list(range(1, len(inputs) + 1)):
+        raise table.error(f"expected each of the columns In1 to In{len(inputs)} once", header)
+    # pandas prints the outputs as a second block, and leaves the heading of its index out.
+    body = body[: next((row for row, text in enumerate(body.texts) if "out1" in text.lower()), len(body))]
+    if not len(body):
+        raise table.error("the table has no rows below its header", header)
+    index, arrays = int(len(body.cells(0)) == len(names) + 1), []
+    body.require_width(len(names) + index, f"{len(names) + index} cells, with {PADDING} as padding on the left")
+    for row, cells in enumerate(body.rows):
+        numbers = _array(body, [cells[at + index] for _, at in inputs], row)
+        array = numbers[np.argmax(numbers != PADDING) :]
+        if (array == PADDING).any():
+            raise body.error(f"expected numbers after padding on the left, and {PADDING} nowhere else", row)
+        arrays.append(array)
+    return arrays
+
+
+def _array(table: Table, cells: list[str], row: int | None) -> np.ndarray:
+    """The cells are those of one row, or else one of each row."""
+    numbers = [table.number(cell, at if row is None else row) for at, cell in enumerate(cells)]
+    try:
+        return as_numbers(numbers)
+    except InputError as error:
+        raise table.error(str(error), row or 0) from None

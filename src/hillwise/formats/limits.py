@@ -15,7 +15,7 @@ LIMITS = {
     "columns": 100_000,
     "documents": 10_000_000,
     "features": 10_000,
-    "feature values": 500_000_000,
+    "feature values": 250_000_000,
 }
 MAX_TOTAL = 2**62
 """The most that the magnitudes of whole numbers may add up to, so that no sum or difference overflows."""

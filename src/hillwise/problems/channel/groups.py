@@ -13,13 +13,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hillwise.core.random import Random
-from hillwise.problems.channel.pieces import DOWN, UP, Pieces
+from hillwise.problems.channel.pieces import DOWN, NONE, UP, Pieces
 
 SHIFT, SWAP = range(2)
 PIECE, OTHER, SOURCE, TARGET, REORDERS, VISIT = range(6)
 LENGTH, CROWDING, LEVEL, COUNT = range(4)
 FEATURES = ("tracks", "longest_path", "unused", "unused_where_dense", "mixed_levels")
-NONE = -1
 UNIT = 1 << 20  # loads are whole multiples of its inverse, so that their sums do not drift
 SWAPS, NEW = 10, 1  # among 32 draws of `pick`
 
@@ -153,7 +152,7 @@ class Groups:
         return seen[PIECE] if group == seen[TARGET] else seen[OTHER] if group == seen[SOURCE] else NONE
 
     def sort(self, state: Grouping, low: int, high: int) -> int:
-        """Order the groups of these ranks as after the move, into the queue. Returns the length of their longest path."""
+        """Order the groups of these ranks as after the move, into the queue. Returns their longest path."""
         queue, waiting, depths, pieces = state.scratch_queue, state.scratch_waiting, state.scratch_depths, self.pieces
         for rank in range(low, high):
             waiting[state.order[rank]], depths[state.order[rank]] = 0, 1
@@ -238,7 +237,7 @@ class Groups:
 
     def nudge(self, state: Grouping) -> float:
         """Full tracks grow at the cost of nearly empty ones."""
-        return -self.squares(state, LENGTH) - self.squares(state, CROWDING)
+        return -0.5 * self.squares(state, LENGTH) - 1.5 * self.squares(state, CROWDING)
 
     def features(self, state: Grouping, out: np.ndarray) -> None:
         unused, dense, alike = 0.0, 0.0, 0.0

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 DOWN, UP = range(2)
+NONE = -1
 
 
 def cut(top: np.ndarray, bottom: np.ndarray, doglegs: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -22,14 +23,14 @@ def cut(top: np.ndarray, bottom: np.ndarray, doglegs: bool) -> tuple[np.ndarray,
 
 
 def met_by(pins: np.ndarray, net: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
-    """(2, columns): the pieces that the wire from each pin must reach. One piece is given twice, and none as -1."""
+    """(2, columns): the pieces that the wire from each pin must reach. One piece is given twice, and none as NONE."""
     if not len(net):
-        return np.full((2, len(pins)), -1)
+        return np.full((2, len(pins)), NONE)
     order, columns = np.lexsort((first, net)), np.arange(len(pins))
     starts, here = net[order] * len(pins) + first[order], pins * len(pins) + columns
     found = order[np.array([np.searchsorted(starts, here, side) for side in ("left", "right")]) - 1]
-    found[(net[found] != pins) | (first[found] > columns) | (last[found] < columns)] = -1
-    return np.where(found < 0, found[::-1], found)
+    found[(net[found] != pins) | (first[found] > columns) | (last[found] < columns)] = NONE
+    return np.where(found == NONE, found[::-1], found)
 
 
 @dataclass
@@ -85,9 +86,17 @@ class Pieces:
             lengths[piece] += max((lengths[other] for other in linked[piece]), default=0)
         return np.array(lengths, np.int64)
 
+    def prequels(self) -> np.ndarray:
+        """The piece of the same net that ends where each begins, or NONE."""
+        order, prequels = np.lexsort((self.first, self.net)), np.full(len(self.net), NONE)
+        prequels[order[1:]] = np.where(np.diff(self.net[order]), NONE, order[:-1])
+        return prequels
+
+    def begins(self) -> np.ndarray:
+        """The first column of each piece that its net has not covered before."""
+        return self.first + (self.prequels() != NONE)
+
     def densities(self) -> np.ndarray:
         """The number of nets that need a track in each column, up to the last one in use."""
-        order, size = np.lexsort((self.first, self.net)), self.last.max(initial=0) + 2
-        continues = np.diff(self.net[order], prepend=0) == 0
-        begun = np.bincount(self.first[order] + continues, minlength=size)
-        return np.cumsum(begun - np.bincount(self.last + 1, minlength=size))[:-1]
+        size = self.last.max(initial=0) + 2
+        return np.cumsum(np.bincount(self.begins(), minlength=size) - np.bincount(self.last + 1, minlength=size))[:-1]

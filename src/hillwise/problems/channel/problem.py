@@ -1,6 +1,8 @@
 """Channel routing's input and referee, and the hooks that lead to its moves and steps."""
 
+import math
 from functools import cached_property
+from itertools import islice
 from os import PathLike
 from typing import Any, Self
 
@@ -13,10 +15,16 @@ from hillwise.core.spaces import Integers
 from hillwise.formats.channel import read_channel
 from hillwise.formats.decimals import numeric_array
 from hillwise.formats.limits import LIMITS, check_count
+from hillwise.problems.channel.filling import NEED, Filling, Progress
 from hillwise.problems.channel.groups import FEATURES, Grouping, Groups
+from hillwise.problems.channel.picture import draw
 from hillwise.problems.channel.pieces import DOWN, UP, Pieces, cut, met_by
+from hillwise.problems.channel.zones import Zones
 
 DOGLEGS = ("none", "pins")
+PLANS = ((3.0, 0.1), (2.0, 0.1), (6.0, 0.1), (3.0, 0.03), (1.5, 0.1), (3.0, 0.25))  # steepness and credit, best first
+MOST_EXPLAINED = 12  # constraints of a cycle
+MOST_PLANNED = 20_000_000  # pieces times tracks, over all the plans that `greedy` tries
 
 
 class Channel:
@@ -90,18 +98,49 @@ class Channel:
     @property
     def longest_path(self) -> int:
         """The most pieces that must lie one above the other, if there is no cycle."""
-        return int(self.pieces.chains(self._sorted[0], DOWN).max(initial=0))
+        return int(self.chains[DOWN].max(initial=0))
+
+    @cached_property
+    def chains(self) -> list[np.ndarray]:
+        """For each piece, the longest chain of constraints from it down, and from it up."""
+        return [self.pieces.chains(self._sorted[0], way) for way in (DOWN, UP)]
+
+    @cached_property
+    def zones(self) -> Zones:
+        return Zones.of(self.pieces, self.chains[DOWN])
+
+    @cached_property
+    def least(self) -> float:
+        """A number of tracks that no routing beats: infinite with a cycle, and at least density and longest path."""
+        return math.inf if self.cycle else float(self.zones.least_tracks(self.chains[UP]))
+
+    def best_possible(self) -> float:
+        return self.least
+
+    def effort(self) -> dict[str, float]:
+        if len(self.net) <= 5000:
+            return {"greedy": 0.1, "exact": 0.25, "beam": 0.65}
+        return {"greedy": 0.1, "beam": 0.9}
+
+    def greedy(self) -> np.ndarray:
+        """Fill each track by its plan. Of a few ways to plan, the best counts."""
+        best = self._track_each()
+        for plan in () if self.cycle else PLANS[: 1 + int(MOST_PLANNED / max(1, len(best) * self.least))]:
+            if self.objective(best) > self.least:
+                best = min(best, Filling.of(self.pieces, self.zones, *plan).tracks(), key=self.objective)
+        return best
 
     def initial(self, rng: np.random.Generator) -> np.ndarray:
-        """A track for each piece."""
+        return self._track_each()
+
+    def _track_each(self) -> np.ndarray:
         return np.arange(len(self.net)) if self.cycle else np.argsort(self._sorted[0])
 
     # Moves: see `groups`.
 
     @cached_property
     def groups(self) -> Groups:
-        above, below = (self.pieces.chains(self._sorted[0], way) for way in (UP, DOWN))
-        return Groups.of(self.pieces, above, below, max(self.density, self.longest_path))
+        return Groups.of(self.pieces, self.chains[UP], self.chains[DOWN], 1 if self.cycle else int(self.least))
 
     def moves(self) -> int:
         return 0 if self.cycle else 2 * len(self.net) ** 2
@@ -124,6 +163,9 @@ class Channel:
     def apply(self, state: Grouping, move: int) -> None:
         self.groups.apply(state)
 
+    def temperatures(self) -> tuple[float, float]:
+        return 0.1, 0.015
+
     def touched(self, state: Grouping, move: int) -> tuple[int, int]:
         n = len(self.net)
         return move % n, move % n if move < n * n else move // n % n
@@ -134,7 +176,87 @@ class Channel:
     def features_after(self, state: Grouping, move: int, out: np.ndarray) -> None:
         self.groups.features_after(state, out)
 
+    # Steps: see `filling`.
+
+    @cached_property
+    def filling(self) -> Filling:
+        return Filling.of(self.pieces, self.zones, *PLANS[0])
+
+    def root(self) -> Progress:
+        return self.filling.root()
+
+    def decode(self, actions: np.ndarray) -> np.ndarray:
+        return self.filling.tracks(actions)
+
+    def allowed(self, state: Progress, variable: int, action: int) -> bool:
+        return self.filling.allowed(state, action)
+
+    def priority(self, state: Progress, variable: int, action: int) -> float:
+        return float(state.plan[action])
+
+    def step(self, state: Progress, variable: int, action: int) -> float:
+        return self.filling.step(state, action)
+
+    def bound(self, state: Progress, depth: int) -> float:
+        return self.least if depth == 0 else float(state.marks[NEED])
+
+    def estimate(self, state: Progress, depth: int) -> float:
+        return self.filling.estimate(state)
+
     # Presentation
+
+    def label(self, x: np.ndarray) -> list[list[int]]:
+        """A row `[net, first column, last column, track]` for each piece, counting from 1."""
+        rows = np.column_stack([self.net, self.first + 1, self.last + 1, np.unique(x, return_inverse=True)[1] + 1])
+        return rows[np.lexsort((self.first, self.net))].tolist()
+
+    def unlabel(self, solution: Any) -> np.ndarray:
+        """A row may span several pieces of its net."""
+        shape = "a solution must be rows of four whole numbers, [net, first column, last column, track]"
+        rows = numeric_array(solution, shape + ", which")
+        if rows.size and (rows.shape[1:] != (4,) or rows.dtype.kind != "i"):
+            raise InputError(f"{shape}, got {str(solution)[:60]}")
+        begun = {start: piece for piece, start in enumerate(zip(self.net.tolist(), self.first + 1, strict=True))}
+        tracks = np.zeros(len(self.net), np.int64)
+        for net, first, last, track in rows.reshape(-1, 4).tolist():
+            if track < 1:
+                raise InputError(f"tracks count from 1, but net {net} is on track {track}")
+            column = first
+            while column < last and (piece := begun.get((net, column))) is not None:
+                if tracks[piece]:
+                    raise InputError(f"net {net} has two wires from column {column}")
+                tracks[piece], column = track, self.last[piece] + 1
+            if column != last or first == last:
+                ends = "one pin to a later one" if self.doglegs == "pins" else "its first pin to its last"
+                raise InputError(f"a wire of net {net} must run from {ends}, not from column {first} to {last}")
+        for piece in np.flatnonzero(tracks == 0):
+            raise InputError(f"net {self.net[piece]} has no wire from column {self.first[piece] + 1}")
+        return np.unique(tracks, return_inverse=True)[1]
+
+    def broken(self, x: np.ndarray) -> list[str]:
+        if self.cycle:
+            return [self._explain_cycle()]
+        tracks = np.unique(x, return_inverse=True)[1] + 1
+        return [
+            f"nets {self.net[one]} and {self.net[other]} meet on track {tracks[one]} in column {self.first[other] + 1}"
+            for one, other in zip(*self._track_shorts(x), strict=True)
+        ] + [
+            f"net {self.top[column]} must lie above net {self.bottom[column]} in column {column + 1}"
+            for column in self._column_shorts(x)
+        ]
+
+    def _explain_cycle(self) -> str:
+        pieces, reasons = self._sorted[1], []
+        for piece, below in islice(zip(pieces, pieces[1:] + pieces[:1], strict=True), MOST_EXPLAINED):
+            column = self.facing[((self.upper == piece).any(axis=0) & (self.lower == below).any(axis=0)).argmax()]
+            reasons.append(f"{self.net[piece]} above {self.net[below]} in column {column + 1}")
+        nets, more = ", ".join(map(str, dict.fromkeys(self.cycle))), ", ..." * (len(pieces) > MOST_EXPLAINED)
+        helps = self.doglegs == "none" and not Channel(self.top, self.bottom).cycle
+        advice = "; with doglegs=pins it can" * helps
+        return f"nets {nets} form a cycle ({', '.join(reasons)}{more}), so the channel cannot be routed{advice}"
+
+    def draw(self, x: np.ndarray) -> str:
+        return draw(self.top, self.bottom, self.label(x))
 
     @classmethod
     def read(cls, path: str | PathLike[str], doglegs: str = "pins") -> Self:

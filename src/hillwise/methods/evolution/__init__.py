@@ -1,1 +1,1 @@
-"""Trainers that evolve the weights of a compiled scorer."""
+"""Neuro-evolution: trainers that evolve a small compiled scorer."""

@@ -1,4 +1,4 @@
-"""The trainer `es`."""
+"""The method and trainer `es`."""
 
 from dataclasses import dataclass
 
@@ -8,75 +8,66 @@ from hillwise.core.budget import require_number
 from hillwise.core.errors import InputError
 from hillwise.learning.evolution import Evolution
 from hillwise.learning.model import Arrays
-from hillwise.learning.trainer import Course, Trainer, Training
-from hillwise.methods.diagram.practice import Practice
-
-INSTANCES = 8  # in a generation
+from hillwise.learning.trainer import Course, Training
+from hillwise.methods.evolution.diagrams import DiagramTraining
+from hillwise.methods.evolution.layered import Layered, LayeredBreed
+from hillwise.methods.evolution.networks import Networks
+from hillwise.methods.policy.learner import Learner
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvolutionStrategies(Trainer):
-    """Learn a diagram's variable order and node ranking by evolution strategies, starting from the best hand rule."""
+class EvolutionStrategies(Layered):
+    """Learn a policy, or a diagram's variable order and node ranking, by evolution strategies from the hand rule."""
 
     name = "es"
-    learns = ("relaxed", "restricted")
+    learns = ("steps", "moves", "relaxed", "restricted")
 
     width: int | None = None
     """Of the diagrams to train on. Default: 100 for relaxed ones and 2 for restricted ones."""
-    noise: float = 0.1
-    """The standard deviation of the changes tried."""
     rate: float = 0.015
     """The size of a generation's step."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_number("width", self.width, 1, whole=True)
-        require_number("noise", self.noise, 1e-6, 100)
         require_number("rate", self.rate, 1e-6, 100)
+        if (self.population or 0) % 2:
+            raise InputError(f"population must be even, as es tries each change both ways, got {self.population}")
 
-    def start(self, course: Course) -> Training:
-        return _Evolving(self, course)
+    def begin(self, course: Course) -> Training:
+        if course.learn in Learner.learns:
+            if self.width:
+                raise InputError(f"width is for learning relaxed or restricted diagrams, not {course.learn}")
+            return super().begin(course)
+        given = [name for name in ("candidates", "population", "batch", "units") if getattr(self, name) is not None]
+        if given := given + ["an executor"] * (course.executor is not None):
+            raise InputError(f"{given[0]} is for learning steps or moves, not {course.learn} diagrams")
+        return DiagramTraining(course, self.width, self.noise, self.rate)
+
+    def breed(self, inputs: int, ruled: bool, rng: np.random.Generator) -> "_Cloud":
+        return _Cloud(self, inputs, ruled, rng)
 
 
-class _Evolving(Training):
-    def __init__(self, options: EvolutionStrategies, course: Course) -> None:
-        self.options, self.course = options, course
-        width = options.width or (100 if course.learn == "relaxed" else 2)
-        self.practice, self.pairs = Practice(course, width), int(np.clip(128 // width, 2, 16))
-        self.features, self.like = self.practice.features, self.practice.untrained
-        self.evolution = Evolution.around(np.concatenate([array.ravel() for array in self.like.values()]))
+class _Cloud(LayeredBreed):
+    """Mirrored changes around a centre. Each instance gets its own, so that a generation tries many directions."""
 
-    def _unpacked(self, vectors: np.ndarray) -> Arrays:
-        """From vectors along the last axis."""
-        parts = np.split(vectors, np.cumsum([array.size for array in self.like.values()])[:-1], axis=-1)
-        shaped = zip(self.like.items(), parts, strict=True)
-        return {
-            name: np.array(part, like.dtype).reshape(*vectors.shape[:-1], *like.shape) for (name, like), part in shaped
-        }
+    options: EvolutionStrategies
+    size, batch, varies = 16, 16, True
 
-    def advance(self, progress: float) -> None:
-        rng = np.random.default_rng([self.course.seed, 1, int(self.evolution.generation[0])])
-        noise = rng.standard_normal((INSTANCES, self.pairs, len(self.evolution.centre)))
-        tried = self.evolution.centre + self.options.noise * np.concatenate([noise, -noise], axis=1)
-        fitness = self.practice.fitness([self._unpacked(vectors) for vectors in tried], rng)
-        lead = fitness[:, : self.pairs] - fitness[:, self.pairs :]
-        self.evolution.update(noise.reshape(lead.size, -1), lead.ravel(), self.options.rate)
-        self.evaluations += fitness.size
+    def begin(self, weights: np.ndarray) -> None:
+        self.evolution = Evolution.around(weights)
 
-    def weights(self) -> Arrays:
-        return self._unpacked(self.evolution.average)
+    def propose(self, batch: int, rng: np.random.Generator) -> list[Networks]:
+        self.noise = rng.standard_normal((batch, self.size // 2, len(self.evolution.centre)))
+        tried = self.evolution.centre + self.options.noise * np.concatenate([self.noise, -self.noise], axis=1)
+        return [self.wiring.weighted(weights) for weights in tried]
 
-    def validate(self, weights: Arrays) -> float:
-        return self.practice.validate(weights)
+    def select(self, fitness: np.ndarray, rng: np.random.Generator) -> None:
+        lead = np.subtract(*np.split(fitness, 2, axis=1))
+        self.evolution.update(self.noise.reshape(lead.size, -1), lead.ravel(), self.options.rate)
 
-    def describe(self, score: float) -> str:
-        return self.practice.describe(score)
+    def champion(self) -> Networks:
+        return self.wiring.weighted(self.evolution.average)
 
-    def checkpoint(self) -> Arrays:
-        return self.evolution.arrays()
-
-    def restore(self, checkpoint: Arrays) -> None:
-        if {name: a.shape for name, a in checkpoint.items()} != {
-            name: a.shape for name, a in self.checkpoint().items()
-        }:
-            raise InputError("the model holds no checkpoint to resume from")
-        self.evolution = Evolution(**{name: array.copy() for name, array in checkpoint.items()})
+    def arrays(self) -> Arrays:
+        return vars(self.evolution)

@@ -21,6 +21,8 @@ from hillwise.problems.knapsack.bundles import bundle_starts
 from hillwise.problems.labels import chosen_bits, chosen_labels
 
 MOST_DRAWN = 20  # items
+FINE = 0.1  # the share of a typical bundle below which a policy sees differences in proportion
+NEAR = 8  # bundles past the split that a policy is told of
 
 
 class Load(NamedTuple):
@@ -197,6 +199,35 @@ class Knapsack:
 
     def covers(self, state: np.ndarray, other: np.ndarray) -> bool:
         return state[0] >= other[0]
+
+    # Policies
+
+    action_feature_names = ("bound lost", "assured gained", "gap", "items ahead", "room left", "next that fits")
+
+    @cached_property
+    def typical(self) -> np.ndarray:
+        """The mean value and the mean weight of a bundle."""
+        return np.array([self.gains.mean(), max(1.0, self.costs.mean())]) if len(self.gains) else np.ones(2)
+
+    def action_features(self, state: np.ndarray, variable: int, action: int, out: np.ndarray) -> None:
+        """What the action does to Dantzig's solution, which takes bundles up to the first misfit: the split."""
+        relaxation, after, unit = self.relaxation, variable + 1, self.typical[0] * FINE
+        room, gain = state[0] - action * self.costs[variable], action * self.gains[variable]
+        bound, assured = gain + relaxation.bound(after, room), gain + relaxation.assured(after, room)
+        split = relaxation.split(after, room)
+        left = room - (relaxation.weight_before[split] - relaxation.weight_before[after])
+        out[0] = math.asinh((relaxation.bound(variable, state[0]) - bound) / unit)
+        out[1] = math.asinh((assured - relaxation.assured(variable, state[0])) / unit)
+        out[2], out[3] = math.asinh((bound - assured) / unit), 1 / (1 + split - after)
+        out[4] = math.log1p(left / (self.typical[1] * FINE))
+        out[5] = 0.0
+        for bundle in range(min(split + NEAR, len(self.costs) - 1), split, -1):
+            if self.costs[bundle] <= left:
+                out[5] = math.asinh(self.gains[bundle] / unit)
+
+    def elements(self) -> np.ndarray:
+        inside = self.costs.cumsum() <= self.capacity
+        return np.column_stack([self.gains, self.costs, np.log(self.gains / self.costs.clip(1)), inside])
 
     # Presentation
 

@@ -1,0 +1,151 @@
+"""Many networks play one instance, one after another, with no Python in between."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from hillwise.core.bridge import Kernel, bind
+from hillwise.core.random import Random
+from hillwise.core.task import Task
+from hillwise.learning.trainer import Cut
+from hillwise.methods.evolution.networks import Networks, Scoring
+from hillwise.methods.policy.arena import View
+from hillwise.methods.policy.board import EVALUATIONS, PLAYING, SOLVED, Board, Play
+
+SLICE_SECONDS = 0.02
+
+
+class Job(NamedTuple):
+    """An episode of each network. The outcome depends on these fields alone."""
+
+    instance: int
+    networks: Networks
+    seed: int = 0
+    """Of the start and the draws of a game of moves, which all members share, and of the slips."""
+    slips: float = 0.0
+    """The chance of taking a random candidate."""
+    measures: bool = False
+    """Whether to gather the moments of the features."""
+
+
+class Outcome(NamedTuple):
+    gains: np.ndarray
+    missed: np.ndarray
+    """0 for an episode that found a solution, and else 1 plus the number of steps that it had left."""
+    moments: np.ndarray
+    """(3, features): the number of values seen, their sum, and the sum of their squares."""
+    evaluations: int
+
+
+@dataclass
+class Episodes(Kernel):
+    play: Play
+    board: Board
+    """Has one lane."""
+    scoring: Scoring
+    rng: Random
+    gains: np.ndarray
+    missed: np.ndarray
+    moments: np.ndarray
+    cost: int
+    """The most evaluations in a step."""
+    draws: Final[bool]
+    seed: int = 1
+    slips: float = 0.0
+    measures: bool = False
+    begun: bool = False
+    limit: int = 0
+
+    def run(self) -> None:
+        board, scoring = self.board, self.scoring
+        while scoring.first < len(self.gains) and self.play.tally[EVALUATIONS] + self.cost <= self.limit:
+            if self.begun:
+                self.play.take(0, self.choice())
+            else:
+                if self.draws:
+                    self.play.walk.rng.seed = self.seed  # type: ignore[attr-defined]
+                self.play.begin(0, -1)
+            self.begun = board.status[0] == PLAYING
+            if not self.begun:
+                self.gains[scoring.first] = board.values[0]
+                self.missed[scoring.first] = 0 if board.status[0] == SOLVED else 1 + board.left[0]
+                scoring.first += 1
+
+    def choice(self) -> int:
+        count, scores, best = self.board.counts[0], self.scoring.scores, 0
+        if count == 1:
+            return 0
+        if self.measures:
+            self.measure()
+        if self.slips > 0 and self.rng.random() < self.slips:
+            return self.rng.below(count)
+        self.scoring.run()
+        for slot in range(1, count):
+            if scores[0, 0, 0, slot] > scores[0, 0, 0, best]:
+                best = slot
+        return best
+
+    def measure(self) -> None:
+        for slot in range(self.board.counts[0]):
+            for feature in range(self.moments.shape[1]):
+                value = float(self.board.features[0, slot, feature])
+                if math.isfinite(value):
+                    self.moments[0, feature] += 1
+                    self.moments[1, feature] += value
+                    self.moments[2, feature] += value * value
+
+
+class Player:
+    """The Python side of `Episodes`. It serves one thread at a time."""
+
+    def __init__(self, view: View, task: Task, like: Networks) -> None:
+        board = view.board(1, task)
+        self.game = view.game(task, board, 1, np.random.default_rng(0))
+        scoring, draws = Scoring.of(like, board.features, board.counts), view.learn == "moves"
+        empty = np.zeros(0), np.zeros(0), np.zeros((3, 0))
+        self.episodes = Episodes(self.game.play, board, scoring, Random(1), *empty, self.game.cost, draws)
+        self.run, self.slice = task.bind(self.episodes), self.game.cost
+        if not self.run.compiled:
+            scoring.run = bind(scoring)  # type: ignore[method-assign]
+
+    @property
+    def evaluations(self) -> int:
+        return int(self.game.play.tally[EVALUATIONS])
+
+    @property
+    def busy(self) -> bool:
+        return self.episodes.scoring.first < len(self.episodes.gains)
+
+    def seat(self, job: Job) -> None:
+        episodes = self.episodes
+        if episodes.draws or job.slips:
+            self.game.renew(rng := np.random.default_rng(job.seed))
+            episodes.seed, episodes.rng.seed = Random.drawn_from(rng).seed, Random.drawn_from(rng).seed
+        episodes.scoring.use(job.networks)
+        episodes.gains, episodes.missed = np.zeros(len(job.networks.weights)), np.zeros(len(job.networks.weights))
+        episodes.moments = np.zeros((3, job.networks.scaling.shape[1]))
+        episodes.slips, episodes.measures, episodes.begun, episodes.scoring.first = job.slips, job.measures, False, 0
+        self.before = self.evaluations
+
+    def advance(self, evaluations: int) -> None:
+        """Play on, for at most so many."""
+        self.episodes.limit = self.evaluations + evaluations
+        self.run()
+
+    def outcome(self) -> Outcome:
+        return Outcome(self.episodes.gains, self.episodes.missed, self.episodes.moments, self.evaluations - self.before)
+
+    def complete(self, job: Job, over: Callable[[], bool]) -> Outcome:
+        self.seat(job)
+        while self.busy:
+            if over():
+                raise Cut
+            began, before = time.perf_counter(), self.evaluations
+            self.advance(self.slice)
+            rate = (self.evaluations - before) / (time.perf_counter() - began + 1e-9)
+            self.slice = self.game.cost + int(min(rate * SLICE_SECONDS, 16 * self.slice))
+        return self.outcome()

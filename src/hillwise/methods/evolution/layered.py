@@ -1,0 +1,43 @@
+"""Networks of one fixed wiring, whose weights `es` and `ga` evolve."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from hillwise.core.budget import require_number
+from hillwise.core.errors import InputError
+from hillwise.methods.evolution.networks import Networks
+from hillwise.methods.evolution.options import MOST_UNITS, NeuroEvolution
+from hillwise.methods.evolution.training import Breed
+
+UNITS = 8
+PRIOR = 0.3  # the first weight of the hand rule: changes of the usual size overrule it now and then
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layered(NeuroEvolution):
+    units: int | None = None
+    """In the hidden layer. Default: 8. With 0 the policy is linear."""
+    noise: float = 0.1
+    """The standard deviation of the changes tried."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_number("units", self.units, 0, MOST_UNITS, whole=True)
+        require_number("noise", self.noise, 1e-6, 100)
+
+
+class LayeredBreed(Breed):
+    def __init__(self, options: Layered, inputs: int, ruled: bool, rng: np.random.Generator) -> None:
+        self.options, self.size = options, options.population or self.size
+        self.wiring = Networks.layered(inputs, UNITS if options.units is None else options.units, PRIOR * ruled, rng)
+        self.begin(self.wiring.weights[0])
+
+    @abstractmethod
+    def begin(self, weights: np.ndarray) -> None: ...
+
+    def adopt(self, network: Networks) -> None:
+        if not np.array_equal(network.sources, self.wiring.sources):
+            raise InputError("units must stay as the model has them")
+        self.begin(network.weights[0])

@@ -1,0 +1,80 @@
+"""What `es`, `ga` and `neat` share as methods, and their networks as the decoders use them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hillwise.core.bridge import bind
+from hillwise.core.budget import require_number
+from hillwise.core.search import Search
+from hillwise.core.task import Candidate, Task
+from hillwise.learning.model import Arrays
+from hillwise.learning.trainer import Course, Training
+from hillwise.methods.evolution.networks import Networks, Scoring
+from hillwise.methods.evolution.training import Evolver, Evolving
+from hillwise.methods.policy.arena import Arena, Policy
+
+MOST_MEMBERS, MOST_UNITS, MOST_INSTANCES = 4096, 128, 1024
+
+
+@dataclass(frozen=True, kw_only=True)
+class NeuroEvolution(Evolver):
+    distributes = True
+
+    population: int | None = None
+    """Networks that play each instance of a generation. Default: 16 for es, 64 for ga and 150 for neat."""
+    batch: int | None = None
+    """Instances in a generation. By default there are up to 32, and fewer of large ones."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_number("population", self.population, 2, MOST_MEMBERS, whole=True)
+        require_number("batch", self.batch, 1, MOST_INSTANCES, whole=True)
+
+    def begin(self, course: Course) -> Training:
+        return Evolving(self, course)
+
+    def policy(self, weights: Arrays, task: Task) -> Policy:
+        return EvolvedPolicy(Networks.saved(weights, len(self.view().feature_names(task))))
+
+    def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
+        return _Limited(super().start(task, rng, worker))
+
+
+class EvolvedPolicy:
+    def __init__(self, network: Networks) -> None:
+        self.network = network
+
+    def begin(self, arena: Arena) -> None:
+        self.scoring = Scoring.of(self.network, arena.board.features, arena.board.counts)
+        self.run = bind(self.scoring)
+
+    def scores(self, arena: Arena) -> np.ndarray:
+        self.run.quick()()
+        return SHARPNESS * self.scoring.scores[0, 0]
+
+    def branch(self, parents: np.ndarray) -> None:
+        """It has no memory."""
+
+
+SHARPNESS = 4.0
+
+
+class _Limited(Search):
+    """Tells the training each limit, so that its kernel runs right up to it."""
+
+    def __init__(self, practising: Any) -> None:
+        self.practising = practising
+
+    def advance(self, limit: int) -> None:
+        practising = self.practising
+        practising.training.room = lambda: limit - practising.spent()
+        practising.advance(limit)
+        self.evaluations = practising.evaluations
+
+    def best(self, beating: Candidate | None) -> Candidate | None:
+        return self.practising.best(beating)
+
+    def details(self) -> dict[str, Any]:
+        return self.practising.details()

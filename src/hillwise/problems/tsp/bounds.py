@@ -27,6 +27,9 @@ class Path(NamedTuple):
     """The sum of the shortest ways into the open cities and the first. 0 where trees give the bound."""
     scratch_cities: np.ndarray
     scratch_reach: np.ndarray
+    scratch_tree: np.ndarray
+    scratch_figures: np.ndarray
+    """With `scratch_tree`, the skeleton that policies see."""
 
 
 @dataclass(eq=False)

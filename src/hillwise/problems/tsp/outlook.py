@@ -9,18 +9,21 @@ from hillwise.core.bridge.primitives import lowest_bit, without_lowest_bit
 from hillwise.problems.tsp.bounds import FIRST, Path
 from hillwise.problems.tsp.distances import Distances
 from hillwise.problems.tsp.neighbours import NEAREST, Neighbours
+from hillwise.problems.tsp.skeleton import BELOW, CHILDREN, DEPTH, LINK, Skeleton
 
 FIGURES = (
-    *("distance", "nearest", "second nearest", "third nearest", "detour later", "share nearer", "pull of those left"),
-    *("worst left behind", "towards the rest", "towards home", "home", "few left"),
+    *("distance", "home", "towards home"),
+    *("nearest", "second nearest", "detour later", "share nearer", "left behind", "worst left behind", "few left"),
+    *("link", "below", "children", "leaf", "deeper", "way up", "longest link up"),
 )
 
 
 @dataclass(eq=False)
 class Outlook:
     distances: Distances
+    skeleton: Skeleton
     spacing: np.ndarray
-    """Each city's mean distance to its nearest ones, and never 0."""
+    """Mostly each city's mean distance to its nearest ones, and never 0."""
 
     check_indices = False
 
@@ -28,44 +31,54 @@ class Outlook:
     def of(cls, distances: Distances, near: Neighbours) -> "Outlook":
         lengths = np.abs(near.lengths[:, :NEAREST])
         spacing = np.where(np.isfinite(lengths), lengths, 0).mean(axis=1)
-        return cls(distances, 0.7 * spacing + 0.3 * (spacing.mean() or 1.0))
+        return cls(distances, Skeleton(distances, len(spacing)), 0.7 * spacing + 0.3 * (spacing.mean() or 1.0))
 
     def describe(self, path: Path, last: int, city: int, out: np.ndarray) -> None:
         """Write FIGURES for going from `last` to `city`."""
-        between, home = self.distances, path.ends[FIRST]
-        leg, unit = between.between(last, city), self.spacing[last]
-        first, second, third, nearest, runner_up = math.inf, math.inf, math.inf, home, home
-        count, nearer, pull, worst, towards = 0, 0, 0.0, 0.0, 0.0
+        distances, home, unit = self.distances, path.ends[FIRST], self.spacing[last]
+        leg, back = distances.between(last, city), distances.between(city, home)
+        out[0], out[1] = squashed(leg / unit), squashed(back / unit)
+        out[2] = squashed((distances.between(last, home) - back) / (abs(leg) + 0.01 * unit))
+        closest = self.around(path, last, city, out[3:])
+        self.in_tree(path, closest, city, unit, out[10:])
+
+    def around(self, path: Path, last: int, city: int, out: np.ndarray) -> int:
+        """The figures on the other open cities. Returns the open city that is nearest to the last."""
+        distances, unit, nearest = self.distances, self.spacing[last], int(path.ends[FIRST])
+        first, second, runner_up = distances.between(city, nearest), math.inf, nearest
+        closest, shortest, count, nearer, behind, worst = city, distances.between(last, city), 1, 0, 0.0, 0.0
         for word in range(len(path.open)):
             bits = path.open[word]
             while bits:
                 other, bits = 64 * word + lowest_bit(bits), without_lowest_bit(bits)
                 if other == city:
                     continue
-                onward, direct = between.between(city, other), between.between(last, other)
+                onward, direct = distances.between(city, other), distances.between(last, other)
+                if direct < shortest:
+                    closest, shortest = other, direct
                 if onward < first:
-                    first, second, third, nearest, runner_up = onward, first, second, other, nearest
+                    first, second, nearest, runner_up = onward, first, other, nearest
                 elif onward < second:
-                    second, third, runner_up = onward, second, other
-                else:
-                    third = min(third, onward)
-                away = (onward - direct) * unit / (unit + abs(direct)) ** 2
-                count, nearer, towards = count + 1, nearer + (onward < direct), towards + direct - onward
-                pull, worst = pull + away * unit / (unit + abs(direct)), max(worst, away)
-        back, count = between.between(city, home), max(1, count)
-        first = first if first < math.inf else back
-        second = second if second < math.inf else max(first, back)
-        third = third if third < math.inf else max(second, back)
-        detour = between.between(nearest, city) + between.between(city, runner_up) - between.between(nearest, runner_up)
-        span = abs(leg) + 0.01 * unit
-        out[0], out[1], out[2] = squashed(leg / unit), squashed(first / unit), squashed(second / unit)
-        out[3], out[4], out[5], out[6] = squashed(third / unit), squashed(detour / unit), nearer / count, squashed(pull)
-        out[7], out[8] = squashed(worst), squashed(towards / count / span)
-        out[9], out[10], out[11] = (
-            squashed((between.between(last, home) - back) / span),
-            squashed(back / unit),
-            2 / (1 + count),
-        )
+                    second, runner_up = onward, other
+                weight = unit / (unit + abs(direct))
+                away = (onward - direct) / unit * weight * weight
+                count, nearer = count + 1, nearer + (onward < direct)
+                behind, worst = behind + away * weight, max(worst, away)
+        second = second if second < math.inf else first
+        detour = first + second - distances.between(nearest, runner_up)
+        out[0], out[1], out[2] = squashed(first / unit), squashed(second / unit), squashed(detour / unit)
+        out[3], out[4], out[5], out[6] = nearer / count, squashed(behind), squashed(worst), 2 / count
+        return closest
+
+    def in_tree(self, path: Path, closest: int, city: int, unit: float, out: np.ndarray) -> None:
+        """The figures on the city's place in the skeleton, the last three against that of the closest city."""
+        tree = self.skeleton
+        tree.follow(path)
+        below, (way_up, longest) = tree.figure(path, BELOW, city), tree.climb(path, closest, city)
+        out[0], out[1] = squashed(tree.figure(path, LINK, city) / unit), squashed(below / unit)
+        out[2], out[3] = squashed(tree.figure(path, CHILDREN, city) / unit), below == 0
+        out[4] = squashed((tree.figure(path, DEPTH, city) - tree.figure(path, DEPTH, closest)) / unit)
+        out[5], out[6] = squashed(way_up / unit), squashed(longest / unit)
 
 
 def squashed(ratio: float) -> float:

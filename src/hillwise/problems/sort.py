@@ -9,7 +9,7 @@ from hillwise.core.bridge.primitives import bit
 from hillwise.core.budget import require_number
 from hillwise.core.errors import InputError
 from hillwise.core.spaces import Permutation
-from hillwise.formats.arrays import MOST_NUMBERS, as_numbers, parse_array, read_arrays
+from hillwise.formats.arrays import MOST_NUMBERS, as_numbers, parse_array, read_arrays, table_text
 from hillwise.problems.bitsets import full_set, holds
 
 
@@ -98,3 +98,7 @@ class Sort:
 
     def write(self) -> tuple[str, str]:
         return ".txt", " ".join(map(str, self.numbers.tolist())) + "\n"
+
+    @classmethod
+    def write_table(cls, instances: list[Self]) -> str:
+        return table_text([instance.numbers for instance in instances])

@@ -1,0 +1,56 @@
+"""A network learns to choose as the labels do, by maximum likelihood."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hillwise.learning.model import Arrays
+from hillwise.learning.trainer import Course
+from hillwise.methods.neural.episodes import recorded
+from hillwise.methods.neural.inputs import Steps
+from hillwise.methods.neural.network import EXCLUDED
+from hillwise.methods.neural.policy import NetworkPolicy
+from hillwise.methods.neural.training import NeuralTraining
+from hillwise.methods.policy.arena import Work
+from hillwise.methods.supervised.lessons import Lessons
+from hillwise.methods.supervised.options import SupervisedNetwork
+
+
+class Imitation(NeuralTraining):
+    def __init__(self, options: SupervisedNetwork, course: Course) -> None:
+        super().__init__(options, course, options.least_episodes(), options.least_episodes())
+        self.lessons = Lessons(options, course, self.arena)
+
+    def round(self, progress: float) -> Work:
+        for cost in super().round(progress):
+            self.evaluations = self.lessons.evaluations
+            yield cost
+        self.evaluations = max(self.evaluations, self.lessons.evaluations)
+
+    def learn(self, rng: np.random.Generator) -> Work:
+        arena, marks = self.arena, list[np.ndarray]()
+        if not (yield from self.lessons.prepare(rng, self.rounds, NetworkPolicy(self.network, self.device))):
+            return
+
+        def follow(steps: Steps) -> Tensor:
+            marks.append(self.lessons.follow(rng))
+            return torch.from_numpy(arena.board.choices)
+
+        linked = self.network.reader.linked
+        episodes = yield from recorded(arena, rng, np.ones(arena.size), self.device, linked, lambda scene: follow)
+        if episodes is None or not any(map(np.any, marks)):
+            return
+        if not (self.updates or self.adopted):
+            self.network.standardise(episodes.steps)
+            self.average.standardise(episodes.steps)
+        scores = self.rescored(self.network, episodes.scene, episodes.steps, valued=False).scores
+        right = torch.from_numpy(np.stack(marks, 1)).view(scores.shape).to(self.device.place)
+        surprise = scores.logsumexp(-1) - scores.masked_fill(~right, EXCLUDED).logsumexp(-1)
+        self.descend(surprise[right.any(-1)].mean())
+
+    def checkpoint(self) -> Arrays:
+        return super().checkpoint() | self.lessons.labels.checkpoint()
+
+    def restore(self, checkpoint: Arrays) -> None:
+        super().restore(checkpoint)
+        self.lessons.labels.restore(checkpoint)

@@ -9,7 +9,6 @@ from hillwise.core.bridge import Kernel
 from hillwise.learning.value import ValueFunction
 
 SAMPLES = 1024
-RIDGE = 1e-3  # keeps collinear features from taking large weights of opposite signs
 RATE = 0.02
 
 
@@ -20,14 +19,16 @@ class Regression(Kernel):
     """(SAMPLES, features + 1): a ring of features, each with its target."""
     system: np.ndarray
     """(terms, terms + 1): the normal equations."""
+    ridge: float
+    """Keeps collinear features from taking large weights of opposite signs."""
     stored: int = 0
     variance: float = 0.0
     """Of the targets in the last fit."""
 
     @classmethod
-    def of(cls, function: ValueFunction) -> "Regression":
+    def of(cls, function: ValueFunction, ridge: float) -> "Regression":
         terms = len(function.terms)
-        return cls(function, np.zeros((SAMPLES, len(function.centre) + 1)), np.zeros((terms, terms + 1)))
+        return cls(function, np.zeros((SAMPLES, len(function.centre) + 1)), np.zeros((terms, terms + 1)), ridge)
 
     def store(self, features: np.ndarray, target: float) -> None:
         row, count = self.stored % SAMPLES, len(self.function.centre)
@@ -54,7 +55,7 @@ class Regression(Kernel):
         for turn in range(3 if len(function.hidden) and self.variance > 0 else 1):
             for term in range(len(self.system)):
                 for other in range(len(self.system) + 1):
-                    self.system[term, other] = RIDGE * rows if term == other else 0.0
+                    self.system[term, other] = self.ridge * rows if term == other else 0.0
             for row in range(rows):
                 error = self.samples[row, count] - function.at(self.samples[row])
                 if turn == 1:

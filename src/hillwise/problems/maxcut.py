@@ -63,6 +63,34 @@ class MaxCut(GraphProblem):
         for edge in range(self.starts[move], self.starts[move + 1]):
             state.field[self.neighbours[edge]] += twice * self.weights[edge]
 
+    # Values: how firmly the vertices are held, and the share of them that could change sides at no loss.
+
+    state_feature_names = ("squared fields", "loose vertices")
+
+    @cached_property
+    def softness(self) -> np.ndarray:
+        """One over the absolute weight of each vertex's edges."""
+        totals = self.neighbour_sums(np.abs(self.weights))
+        return np.divide(1, totals, out=np.zeros(len(totals)), where=totals > 1e-300)
+
+    def state_features(self, state: Sides, out: np.ndarray) -> None:
+        n, squares, loose = len(state.side), 0.0, 0
+        for vertex in range(n):
+            gain = float(state.side[vertex] * state.field[vertex])
+            squares, loose = squares + gain * self.softness[vertex] * gain, loose + int(gain >= 0)
+        out[0], out[1] = squares / max(1, n), loose / max(1, n)
+
+    def features_after(self, state: Sides, move: int, out: np.ndarray) -> None:
+        gain = float(state.side[move] * state.field[move])
+        twice, squares, loose = -2.0 * state.side[move], 0.0, int(gain <= 0) - int(gain >= 0)
+        for edge in range(self.starts[move], self.starts[move + 1]):
+            other = self.neighbours[edge]
+            side, field, change = state.side[other], float(state.field[other]), twice * self.weights[edge]
+            squares += change * self.softness[other] * (2 * field + change)
+            loose += int(side * (field + change) >= 0) - int(side * field >= 0)
+        out[0] += squares / len(state.side)
+        out[1] += loose / len(state.side)
+
     # Steps: a vertex gets its side. The rewards so far are what the cut weighs if every open edge turns out badly
     # (Bergman, Cire, van Hoeve and Hooker 2016).
 

@@ -10,6 +10,7 @@ from hillwise.core.spaces import Binary
 from hillwise.problems.bitsets import holds
 from hillwise.problems.conflicts import Candidates, Conflicts
 from hillwise.problems.graphs import GraphProblem, summable
+from hillwise.problems.tightness import Tightness
 
 
 class Selection(NamedTuple):
@@ -20,6 +21,10 @@ class Selection(NamedTuple):
     members: np.ndarray
     size: np.ndarray
     weight: np.ndarray
+    scratch_changed: np.ndarray
+    """The vertices that a move would change."""
+    scratch_change: np.ndarray
+    """What that would add to `beside`; all 0 between calls."""
 
 
 class VertexSet(GraphProblem):
@@ -62,7 +67,8 @@ class VertexSet(GraphProblem):
         place, members = np.full(len(x), -1, np.int32), np.zeros(len(x), np.int32)
         place[chosen], members[: len(chosen)] = np.arange(len(chosen)), chosen
         beside = self.neighbour_sums(weights[self.neighbours]).astype(weights.dtype)
-        return Selection(beside, place, members, np.array([len(chosen)]), np.array([weights.sum()]))
+        scratch = np.zeros(len(x) + 1, np.int32), np.zeros_like(beside)
+        return Selection(beside, place, members, np.array([len(chosen)]), np.array([weights.sum()]), *scratch)
 
     def from_state(self, state: Selection) -> np.ndarray:
         return state.place >= 0
@@ -192,6 +198,17 @@ class IndependentSet(VertexSet):
 
     check_indices = False
     edges_conflict = True
+    state_feature_names = ("log degrees", "beside none", "beside at most one")
+
+    @cached_property
+    def tightness(self) -> Tightness:
+        return Tightness.of(self.starts, self.neighbours, self.weights)
+
+    def state_features(self, state: Selection, out: np.ndarray) -> None:
+        self.tightness.features(state, out)
+
+    def features_after(self, state: Selection, move: int, out: np.ndarray) -> None:
+        self.tightness.features_after(state, move, out)
 
 
 class Clique(VertexSet):

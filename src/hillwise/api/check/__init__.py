@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from hillwise.api.check.diagrams import check_diagrams
+from hillwise.api.check.features import check_features
 from hillwise.api.check.moves import check_moves
 from hillwise.api.check.probe import CheckError, Probe
 from hillwise.api.check.steps import Explorer, check_steps
@@ -14,6 +15,7 @@ from hillwise.core.budget import Budget, require_number
 from hillwise.core.errors import VerificationError
 from hillwise.core.protocol import Problem
 from hillwise.core.task import Task
+from hillwise.methods.local.guidance import own_features
 
 __all__ = ["CheckError", "check"]
 
@@ -27,9 +29,12 @@ def check(problem: Problem, *, seed: int = 0, start: Any = None) -> list[str]:
     """
     require_number("seed", seed, 0, whole=True)
     probe = Probe(Task(problem, compiled=False, start=start), np.random.default_rng(seed))
+    own_features(problem)
     passed = [_check_objective(probe)]
     if probe.task.offers("delta"):
         passed.append(check_moves(probe))
+    elif probe.task.offers("state_features"):
+        passed.append(check_features(probe))
     if probe.task.offers("step"):
         passed.append(check_steps(explorer := Explorer(probe)))
         if probe.task.offers("merge") or probe.task.offers("resource"):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hillwise.api.check.features import measured, require_followed
 from hillwise.api.check.probe import CheckError, Probe
 from hillwise.core.random import Random
 from hillwise.core.result import number
@@ -37,7 +38,8 @@ def check_moves(probe: Probe) -> str:
                 x, made, history = after, made + 1, [*history, move]
             if turn % 15 == 14:
                 x = _compound(probe, state, x, rng)
-    return f"moves: {made} deltas match the objective"
+    followed = ", and features follow them" if probe.task.offers("features_after") else ""
+    return f"moves: {made} deltas match the objective{followed}"
 
 
 def _state(probe: Probe, x: np.ndarray) -> State:
@@ -57,16 +59,21 @@ def _solution(probe: Probe, state: State, maker: str = "from_state") -> np.ndarr
 def _make(probe: Probe, state: State, x: np.ndarray, move: int) -> np.ndarray | None:
     """Make a move and return the new solution, or None if the move is not allowed."""
     task, before = probe.task, probe.judge(x)
+    features = measured(probe, state) if task.offers("state_features") else None
     delta = probe.look("delta", state, move)
     if not isinstance(delta, int | float | np.number):
         raise CheckError("delta", f"must return a number, got {delta!r}")
     if not task.sign * delta > -math.inf:
         return None
     looked = {h: probe.look(h, state, move) for h in ("nudge", "violation_after", "touched") if task.offers(h)}
+    if features is not None and task.offers("features_after"):
+        probe.look("features_after", state, move, features)
     probe.call("apply", state, move)
     after = _solution(probe, state, "apply")
     verdict, case = probe.judge(after), f"\n  move {move} takes x = {x.tolist()}\n  to {after.tolist()}"
     _require_change(probe, "delta", delta, before, verdict, case)
+    if features is not None and task.offers("features_after"):
+        require_followed(probe, features, measured(probe, state), case)
     if "violation_after" not in looked:
         _require_still_feasible("apply", before, verdict, case)
     else:

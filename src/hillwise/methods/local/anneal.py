@@ -26,7 +26,7 @@ class Anneal(Shaped, Method):
     """The first temperature. Without it, temperatures set themselves."""
     cold: float | None = None
     """The last temperature."""
-    screen: float | None = 2.0
+    screen: float | None = 0.5
     """A move that falls short by this many times the usual effect of features is refused without finding them."""
 
     def __post_init__(self) -> None:

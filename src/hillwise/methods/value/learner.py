@@ -21,7 +21,7 @@ CURRENT, ANCHOR, FIRST_LEG = 1, 2, 3
 LEGS = 5  # the steps of `rout`'s acyclic process, each a stretch of offers
 ENDLESS = 1 << 62
 NEWCOMERS = 0.4  # the share of episodes that try a new function, once a kept one has paid
-LONGEST = 100  # times the patience: a function that is not bounded along the moves must not hold the search for ever
+LONGEST = 5  # times the patience: the most offers under one function, which limits what a bad one wastes
 
 
 @dataclass

@@ -63,13 +63,13 @@ class Learning(LocalSearch):
         fitted.add(walk.own, task.sign)
         if follower.model:  # both its fitted and its tuned weights start with some credit
             stable.kept[0, -len(fitted.weights) :], stable.credit[:2] = walk.schedule.mean(axis=0), 1
-        patience = options.patience or (walk.moves if walk.sweeps else max(2 * n, min(walk.moves, 64)))
+        patience = options.patience or (walk.moves if walk.sweeps else max(n, min(walk.moves, 64)))
         process = Process(walk, Trail(np.zeros((EPISODE, len(walk.now)))), patience, settings.pop("choices"))
         if walk.moves:
             process.begin(CLIMB, ENDLESS, ENDLESS)
         self.engine = Learner(
             process,
-            Regression.of(fitted),
+            Regression.of(fitted, options.ridge),
             stable,
             np.zeros((LEGS, len(walk.now))),
             options.rule,

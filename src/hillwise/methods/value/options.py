@@ -19,8 +19,10 @@ class RuleOptions:
     function: str = "linear"
     """The value function: `linear`, `quadratic` or `network`. A model brings its own."""
     patience: int | None = None
-    """Offers in a row that gain nothing before a climb ends. Default: every move once, or two for each variable."""
-    explore: float = 1.0
+    """Offers in a row that gain nothing before a climb ends. Default: every move once, or one for each variable."""
+    ridge: float = 2.0
+    """The penalty on the squared weights of the standardised features, for each sample."""
+    explore: float = 0.5
     """The noise added to the fitted weights in two of three new trials, as a share of their size."""
     keep: bool = True
     """Whether to go back to the functions that led to better local optima, and not always use the latest fit."""
@@ -29,6 +31,7 @@ class RuleOptions:
         if self.function not in FUNCTIONS:
             raise unknown_name("function", str(self.function), FUNCTIONS)
         require_number("patience", self.patience, 1, 2**40, whole=True)
+        require_number("ridge", self.ridge, 1e-9, 1e9)
         require_number("explore", self.explore, 0, 1e6)
         require_switch("keep", self.keep)
 
@@ -46,6 +49,8 @@ class StageOptions(RuleOptions):
 class TDOptions(RuleOptions):
     rule = TD
 
+    ridge: float = 0.03
+    """The penalty on the squared weights of the standardised features. It is mild, since a fit feeds the next."""
     trace: float = 0.8
     """Lambda, for each of the 16 to 32 states of an episode that are fitted."""
     gamma: float | None = None
@@ -73,6 +78,8 @@ class TDOptions(RuleOptions):
 class RoutOptions(RuleOptions):
     rule = ROUT
 
+    ridge: float = 0.3
+    """The penalty on the squared weights of the standardised features, for each sample."""
     tolerance: float = 0.7
     """A Bellman residual is too large beyond this share of the recent ones' mean size."""
 

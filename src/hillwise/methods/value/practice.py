@@ -44,6 +44,15 @@ class Practice:
         function.add(self.objective, -self.course.tasks[0].sign)
         return function
 
+    def prediction(self) -> np.ndarray:
+        """The weights of the fitted f + V, less its slope in f, scaled to matter about as much as the temperature."""
+        function = self.function()
+        function.weights[1 + self.objective] = 0
+        units = self.units * function.spread
+        linear = np.divide(function.weights[1 : 1 + len(units)], units, out=np.zeros(len(units)), where=units > 0)
+        curved = function.weights[1 + len(units) :] / units[units > 0].min()
+        return function.weights / (math.hypot(*linear, *curved) or 1)
+
     @property
     def units(self) -> np.ndarray:
         """The slope at which each feature would matter to a move about as much as the temperature does."""

@@ -9,6 +9,7 @@ from hillwise.learning.trail import Trail
 from hillwise.methods.local.guided import GuidedWalk
 
 KICK, CLIMB, FOLLOW, FORESEE, CHOOSE = range(5)
+FORBIDDEN = 1 / 16  # what a drawn move that is not allowed counts as an offer
 
 
 @dataclass
@@ -29,17 +30,17 @@ class Process(Kernel):
     """Offers in a row that gain nothing before a stretch ends."""
     choices: int
     policy: int = CLIMB
-    offers: int = 0
+    offers: float = 0.0
     """Left in this stretch, as are `moves`."""
     moves: int = 0
-    failures: int = 0
+    failures: float = 0.0
     rises: int = 0
     peak: float = -math.inf
     looked: int = 0
     choice: int = 0
     choice_gain: float = -math.inf
 
-    def begin(self, policy: int, offers: int, moves: int) -> None:
+    def begin(self, policy: int, offers: float, moves: int) -> None:
         self.policy, self.offers, self.moves, self.failures, self.rises = policy, offers, moves, 0, 0
         self.peak, self.looked, self.choice_gain = -math.inf, 0, -math.inf
         self.walk.cursor = self.walk.rng.below(self.walk.moves)
@@ -55,7 +56,8 @@ class Process(Kernel):
         else:
             move = walk.random_move(state) if policy == KICK or not walk.sweeps else walk.next_move(state)
         gain = walk.gain(state, move)
-        self.offers, self.failures = self.offers - 1, self.failures + 1
+        cost = 1.0 if walk.sweeps or gain > -math.inf else FORBIDDEN
+        self.offers, self.failures = self.offers - cost, self.failures + cost
         if not (gain >= 0 if policy == CLIMB else gain > -math.inf):
             return
         advice = walk.advice(state, move)

@@ -60,7 +60,7 @@ class StageTrainer(StageOptions, ValueTrainer):
 class _Valuing(Training):
     """Each round has a seed of its own, so that a checkpoint needs no generator.
 
-    Tuning moves, for the start and for the end of a run, a multiple of the fitted function and a slope per feature.
+    Tuning moves, for the start and for the end of a run, a multiple of the fitted prediction and a slope per feature.
     """
 
     def __init__(self, options: ValueTrainer, course: Course) -> None:
@@ -90,7 +90,9 @@ class _Valuing(Training):
     def _weights(self, vector: np.ndarray) -> Arrays:
         function, units = self.practice.function(), self.practice.units
         tuned = vector.reshape(2, -1)
-        schedule = np.outer(tuned[:, 0] if self.options.tune else np.ones(2), function.weights)
+        schedule = np.tile(function.weights, (2, 1))
+        if self.options.tune:
+            schedule = np.outer(tuned[:, 0], self.practice.prediction())
         schedule[:, 1 : 1 + len(units)] += tuned[:, 1:] * units * function.spread
         return {"function": function.parameters, "schedule": schedule, "units": units.copy()}
 

@@ -42,13 +42,12 @@ class Network(nn.Module):
         self.shows, self.ruled = bool(names), names[:1] == [RULE]
         self.register_buffer("mean", torch.zeros(len(names)))
         self.register_buffer("scale", torch.ones(len(names)))
+        inputs = len(names) + self.reader.signals if names else 0
         if names:
-            self.first, self.second = nn.Linear(len(names) + self.reader.signals, hidden), nn.Linear(hidden, hidden)
-            self.pooled, self.out = nn.Linear(hidden, hidden, bias=False), nn.Linear(hidden, 1, bias=False)
+            self.scorer = _perceptron(2 * inputs, hidden, 1)
             self.prior = nn.Parameter(torch.tensor([options.prior()]))
-            nn.init.zeros_(self.out.weight)
-        inputs = hidden * self.shows + self.reader.context + 1
-        self.critic = nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, 2))
+            nn.init.zeros_(self.scorer.get_parameter("4.weight"))
+        self.critic = _perceptron(2 * inputs + self.reader.context + 1, hidden, 2)
 
     @classmethod
     def of(cls, options: Neural, view: View, task: Task, seed: int = 0) -> "Network":
@@ -61,11 +60,11 @@ class Network(nn.Module):
         mask, summary = steps.mask(), [context]
         if self.shows:
             inputs = ((steps.features - self.mean) * self.scale).clamp_(-WILDEST, WILDEST)
-            hidden = self.first(torch.cat([inputs, signals], -1) if self.reader.signals else inputs).relu_()
-            pooled = (mask / steps.counts.clamp(min=1)[..., None])[..., None, :].to(hidden.dtype) @ hidden
-            scores = self.out((self.second(hidden) + self.pooled(pooled)).relu_())[..., 0].float()
+            inputs = torch.cat([inputs, signals], -1) if self.reader.signals else inputs
+            mean = (inputs * mask[..., None]).sum(-2) / steps.counts.clamp(min=1)[..., None]
+            scores = self._scores(inputs, mean, mask & (steps.counts > 1)[..., None])
             scores = scores + self.prior * steps.features[..., 0] if self.ruled else scores
-            summary.append(pooled[..., 0, :])
+            summary += [mean, inputs[..., 0, :]]
         else:
             scores = signals[..., 0].float()
         values = scores[..., :0]
@@ -74,6 +73,19 @@ class Network(nn.Module):
             once, each = self.critic(torch.cat([*summary, 2 / (1 + left)], -1)).float().unbind(-1)
             values = (once + each * left[..., 0] / 4) * (steps.counts > 0)
         return Output(scores.masked_fill(~mask, EXCLUDED), values, memory)
+
+    def _scores(self, inputs: Tensor, mean: Tensor, wanted: Tensor) -> Tensor:
+        """Each candidate is seen beside the mean of all. A CPU skips the slots that do not count; a GPU would stall."""
+        if inputs.device.type != "cpu":
+            return self.scorer(torch.cat([inputs, mean[..., None, :].expand_as(inputs)], -1))[..., 0].float()
+        slots = wanted.flatten().nonzero()[:, 0]
+        pairs = (
+            inputs.flatten(0, -2).index_select(0, slots),
+            mean.flatten(0, -2).index_select(0, slots // wanted.shape[-1]),
+        )
+        return (
+            inputs.new_zeros(wanted.numel()).scatter(0, slots, self.scorer(torch.cat(pairs, 1))[:, 0]).view_as(wanted)
+        )
 
     def standardise(self, steps: Steps) -> None:
         """Take the features' scale from these steps. That changes no score before the first update."""
@@ -91,3 +103,9 @@ class Network(nn.Module):
         if shapes != {name: a.shape for name, a in weights.items() if np.isfinite(a).all()}:
             raise InputError("the model's weights do not fit this problem and these options")
         self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+
+def _perceptron(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Linear(inputs, hidden), nn.ReLU(True), nn.Linear(hidden, hidden), nn.ReLU(True), nn.Linear(hidden, outputs)
+    )

@@ -7,6 +7,7 @@ import numpy as np
 
 import hillwise as hw
 from benchmarks.harness import DATA, installed, median_seconds, runs, table
+from hillwise.problems.channel.pieces import DOWN
 
 SECONDS, PEER_SECONDS = 2.0, 15.0
 PUBLIC = [
@@ -34,8 +35,8 @@ def cp_sat(channel, target):
     model, solver, most = cp_model.CpModel(), cp_model.CpSolver(), channel.objective(channel.greedy())
     (below, above), used = channel.chains, model.new_int_var(int(channel.least), most, "")
     tracks = [model.new_int_var(a, most + 1 - b, "") for a, b in zip(above.tolist(), below.tolist(), strict=True)]
-    for piece, others in enumerate(channel.pieces.linked(0)):
-        for other in others:
+    for piece in range(len(tracks)):
+        for other in (others := channel.pieces.linked(piece, DOWN).tolist()):
             model.add(tracks[piece] < tracks[other])
         if not others:
             model.add(tracks[piece] <= used)
@@ -68,7 +69,7 @@ def public():
 
 
 def generated():
-    for family in ("columns=1000", "columns=1000,spread=100", "columns=10000", "columns=100000"):
+    for family in ("columns=1000", "columns=1000,spread=100", "columns=10000", "columns=30000"):
         results = [runs("channel", f"random:{family},seed={seed}", seeds=[0], seconds=SECONDS)[0] for seed in range(3)]
         means = [
             statistics.fmean(getattr(result, name) for result in results) for name in ("value", "bound", "seconds")

@@ -14,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import svds
 
 STOP_WORDS = """a about all also an and any anyone are as at be been between both but by can could do does for from
 had has have how if in into is it its may more must no not of on one or other over should so some such than that the
@@ -102,11 +101,12 @@ def features(titles, texts, questions):
         "terms matched": bm25(documents, queries, k1=0),
         "cosine": (asked @ vectors.T).toarray(),
     }
-    _, strengths, axes = svds(vectors, min(300, min(vectors.shape) - 1), rng=0)
-    for size in (100, 300):
-        space = axes[np.argsort(-strengths)[:size]].T
-        found[f"latent cosine, {size}"] = unit(asked @ space) @ unit(vectors @ space).T
-    first, likeness = found["cosine"] + found["latent cosine, 100"], (vectors @ vectors.T).toarray()
+    likeness = (vectors @ vectors.T).toarray()
+    squares, axes = np.linalg.eigh(likeness)
+    for size in (100, 300):  # latent semantic indexing
+        space = axes[:, -size:] / np.sqrt(squares[-size:].clip(1e-9))
+        found[f"latent cosine, {size}"] = unit(found["cosine"] @ space) @ unit(likeness @ space).T
+    first = found["cosine"] + found["latent cosine, 100"]
     for size in (3, 10):
         found[f"likeness to the first {size}"] = top(first, size) @ likeness
     np.fill_diagonal(likeness, 0)

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 from hillwise.core.errors import InputError
 from hillwise.formats.binpack import read_binpack
+from hillwise.formats.channel import read_channel
 from hillwise.formats.graph import read_graph
 from hillwise.formats.knapsack import read_knapsack
+from hillwise.formats.letor import read_letor
 from hillwise.formats.sequences import read_sequences
 from hillwise.formats.tsplib import read_cities, read_tour
 
@@ -34,6 +36,8 @@ SAMPLES = {
     read_tour: ["DIMENSION: 2\nTOUR_SECTION\n1\n2\n-1\n"],
     partial(read_knapsack, capacity=9): ["2 5\n1 2\n3 4\n", "1\n0 1 2\n5\n", "name,value,weight\na,1,2\n"],
     partial(read_binpack, capacity=9): ["2\na\n5 1 1\n3\nb\n5 1 1\n4\n", "2\n5\n1\n2\n", "size,qty\n1,2\n"],
+    read_channel: ["1 2 0\n2 0 1\n", "3 2\n1 2\n2 0\n0 1\n", "top: 1 2\nbottom: 0 1\n", "col,top,bottom\n1,1,2\n"],
+    read_letor: ["2 qid:1 1:0.5 3:-1e2 # a\n0 qid:b 2:1\n"],
     read_sequences: [">a\nH2(P2H)7H\n>b\nHP\n", "HPPH\n"],
 }
 CASES = [(reader, sample) for reader, samples in SAMPLES.items() for sample in samples]

@@ -112,7 +112,7 @@ class Filling:
 
     def share(self, state: Progress, piece: int) -> float:
         """Credit the pieces that must come before this one, and return the credit given."""
-        above, waiting = self.pieces.links[self.pieces.starts[UP, piece] : self.pieces.starts[UP, piece + 1]], 0
+        above, waiting = self.pieces.linked(piece, UP), 0
         for other in above:
             waiting += not state.placed[other]
         for other in above:
@@ -124,8 +124,8 @@ class Filling:
         best, pieces = state.scratch, self.pieces
         for piece in range(len(state.placed) - 1, -1, -1):
             ready, sequel = not state.placed[piece], self.sequel[piece]
-            for link in range(pieces.starts[UP, piece], pieces.starts[UP, piece + 1]):
-                ready &= state.placed[pieces.links[link]]
+            for other in pieces.linked(piece, UP):
+                ready &= state.placed[other]
             rest = max(best[self.onward[piece]], 0.0 if sequel == NONE else float(state.plan[sequel]))
             state.plan[piece] = best[piece] + rest if ready else 0.0
             best[piece] = max(best[piece + 1], float(state.plan[piece]))

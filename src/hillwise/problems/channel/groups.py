@@ -126,8 +126,8 @@ class Groups:
         seen[VISIT] += 1
         member, done, queued, sign = piece, 0, 0, 1 if way == DOWN else -1
         while member != NONE:
-            for link in range(pieces.starts[way, member], pieces.starts[way, member + 1]):
-                group = self.group_after(state, pieces.links[link])
+            for other in pieces.linked(member, way):
+                group = self.group_after(state, other)
                 if group == goal:
                     return True
                 if sign * (state.rank[goal] - state.rank[group]) > 0 and state.scratch_visits[group] != seen[VISIT]:
@@ -159,8 +159,8 @@ class Groups:
         for rank in range(low, high):
             member = self.next_after(state, state.order[rank], NONE)
             while member != NONE:
-                for link in range(pieces.starts[DOWN, member], pieces.starts[DOWN, member + 1]):
-                    waiting[self.group_after(state, pieces.links[link])] += 1
+                for other in pieces.linked(member, DOWN):
+                    waiting[self.group_after(state, other)] += 1
                 member = self.next_after(state, state.order[rank], member)
         queued, longest = 0, 0
         for rank in range(low, high):
@@ -170,8 +170,8 @@ class Groups:
             group = queue[done]
             longest, member = max(longest, depths[group]), self.next_after(state, group, NONE)
             while member != NONE:
-                for link in range(pieces.starts[DOWN, member], pieces.starts[DOWN, member + 1]):
-                    below = self.group_after(state, pieces.links[link])
+                for other in pieces.linked(member, DOWN):
+                    below = self.group_after(state, other)
                     waiting[below], depths[below] = waiting[below] - 1, max(depths[below], depths[group] + 1)
                     if waiting[below] == 0 and state.rank[below] < high:
                         queue[queued] = below
@@ -255,8 +255,8 @@ class Groups:
         for rank in range(state.size[0]):
             member, depth = state.head[state.order[rank]], 0
             while member != NONE:
-                for link in range(pieces.starts[UP, member], pieces.starts[UP, member + 1]):
-                    depth = max(depth, depths[state.group[pieces.links[link]]])
+                for other in pieces.linked(member, UP):
+                    depth = max(depth, depths[state.group[other]])
                 member = state.after[member]
             depths[state.order[rank]], longest = depth + 1, max(longest, depth + 1)
         return longest

@@ -1,7 +1,6 @@
 """The horizontal pieces of a channel's nets, and which must lie above which."""
 
 from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
 from typing import Self
 
 import numpy as np
@@ -12,8 +11,9 @@ NONE = -1
 
 def cut(top: np.ndarray, bottom: np.ndarray, doglegs: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The net, first column and last column of each piece, from left to right."""
-    pins = np.unique(np.column_stack([np.r_[top, bottom], np.tile(np.arange(len(top)), 2)]), axis=0)
-    net, column = pins[pins[:, 0] > 0].T
+    pins = np.column_stack([top, np.where(bottom == top, 0, bottom)]).ravel()
+    order = np.argsort(pins, kind="stable")[np.count_nonzero(pins == 0) :]
+    net, column = pins[order], order // 2
     joined = net[1:] == net[:-1]
     begins = joined if doglegs else joined & ~np.r_[False, joined][:-1]
     ends = joined if doglegs else joined & ~np.r_[joined, False][1:]
@@ -47,44 +47,47 @@ class Pieces:
     @classmethod
     def of(cls, net: np.ndarray, first: np.ndarray, last: np.ndarray, upper: np.ndarray, lower: np.ndarray) -> Self:
         """Each row of `upper` must lie above each row of `lower`, position by position."""
-        pairs = np.column_stack([upper[[0, 0, 1, 1]].ravel(), lower[[0, 1, 0, 1]].ravel()])
-        down, up, marks = np.unique(pairs, axis=0), np.unique(pairs[:, ::-1], axis=0), np.arange(len(net) + 1)
-        starts = np.array([np.searchsorted(down[:, 0], marks), np.searchsorted(up[:, 0], marks) + len(down)])
-        return cls(net, first, last, starts, np.r_[down[:, 1], up[:, 1]])
+        n, upper, lower = len(net), upper[[0, 0, 1, 1]].ravel(), lower[[0, 1, 0, 1]].ravel()
+        keys = np.sort(np.r_[upper * n + lower, (n + lower) * n + upper])
+        owners, links = np.divmod(keys[np.diff(keys, prepend=-1) > 0], max(1, n))
+        return cls(net, first, last, np.searchsorted(owners, np.arange(n + 1) + np.array([[0], [n]])), links)
 
     def clash(self, one: int, other: int) -> bool:
         """Whether the two cannot share a track."""
         overlap = (self.first[one] <= self.last[other]) & (self.first[other] <= self.last[one])
         return overlap & (self.net[one] != self.net[other])
 
-    def linked(self, way: int) -> list[list[int]]:
-        """Python only, as is all below. The pieces just below each piece, or just above."""
-        links, starts = self.links.tolist(), self.starts[way].tolist()
-        return [links[starts[piece] : starts[piece + 1]] for piece in range(len(self.net))]
+    def linked(self, piece: int, way: int) -> np.ndarray:
+        """The pieces that must lie just below this one, or just above."""
+        return self.links[self.starts[way, piece] : self.starts[way, piece + 1]]
 
-    def sort(self) -> tuple[list[int], list[int]]:
-        """The pieces in an order from top to bottom, or else a shortest cycle through some piece, from above."""
-        try:
-            return list(TopologicalSorter(dict(enumerate(self.linked(UP)))).static_order()), []
-        except CycleError as error:
-            return [], self._cycle_through(error.args[1][0])
-
-    def _cycle_through(self, start: int) -> list[int]:
-        above, came_from, queue = self.linked(UP), dict[int, int](), [start]
+    def chains(self, way: int) -> np.ndarray:
+        """Python only, as is all below. The most pieces in a chain of constraints from each; 0 if it meets a cycle."""
+        links, starts, waiting = self.links.tolist(), self.starts[1 - way].tolist(), np.diff(self.starts[way]).tolist()
+        lengths, queue = [0 if count else 1 for count in waiting], np.flatnonzero(np.equal(waiting, 0)).tolist()
         for piece in queue:
-            queue += [other for other in above[piece] if other not in came_from]
-            came_from |= {other: piece for other in above[piece] if other not in came_from}
-        cycle = [start]
-        while came_from[cycle[-1]] != start:
-            cycle.append(came_from[cycle[-1]])
-        return cycle
-
-    def chains(self, order: list[int], way: int) -> np.ndarray:
-        """The number of pieces in the longest chain of constraints from each piece, which counts itself."""
-        lengths, linked = [1] * len(self.net), self.linked(way)
-        for piece in reversed(order) if way == DOWN else order:
-            lengths[piece] += max((lengths[other] for other in linked[piece]), default=0)
+            for other in links[starts[piece] : starts[piece + 1]]:
+                waiting[other] -= 1
+                if not waiting[other]:
+                    lengths[other] = lengths[piece] + 1
+                    queue.append(other)
         return np.array(lengths, np.int64)
+
+    def cycle(self, stuck: np.ndarray) -> list[int]:
+        """A shortest cycle through some piece, from above. The `stuck` pieces are those with a cycle below them."""
+        start, passed = int(stuck.argmax()), set()
+        while start not in passed:
+            passed.add(start)
+            start = next(other for other in self.linked(start, DOWN).tolist() if stuck[other])
+        below, queue = dict[int, int](), [start]
+        for piece in queue:
+            queue += (new := [other for other in self.linked(piece, UP).tolist() if other not in below])
+            below |= dict.fromkeys(new, piece)
+        cycle = [start]
+        while below[cycle[-1]] != start:
+            cycle.append(below[cycle[-1]])
+        lowest = int(self.net[cycle].argmin())
+        return cycle[lowest:] + cycle[:lowest]
 
     def prequels(self) -> np.ndarray:
         """The piece of the same net that ends where each begins, or NONE."""

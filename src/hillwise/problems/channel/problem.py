@@ -82,13 +82,13 @@ class Channel:
         return Pieces.of(self.net, self.first, self.last, self.upper, self.lower)
 
     @cached_property
-    def _sorted(self) -> tuple[list[int], list[int]]:
-        return self.pieces.sort()
+    def _cycle(self) -> list[int]:
+        return [] if self.chains[DOWN].all() else self.pieces.cycle(self.chains[DOWN] == 0)
 
     @property
     def cycle(self) -> list[int]:
         """Nets that must each lie above the next, and the last above the first. Empty if the channel can be routed."""
-        return self.net[self._sorted[1]].tolist()
+        return self.net[self._cycle].tolist()
 
     @property
     def density(self) -> int:
@@ -103,7 +103,7 @@ class Channel:
     @cached_property
     def chains(self) -> list[np.ndarray]:
         """For each piece, the longest chain of constraints from it down, and from it up."""
-        return [self.pieces.chains(self._sorted[0], way) for way in (DOWN, UP)]
+        return [self.pieces.chains(way) for way in (DOWN, UP)]
 
     @cached_property
     def zones(self) -> Zones:
@@ -134,13 +134,15 @@ class Channel:
         return self._track_each()
 
     def _track_each(self) -> np.ndarray:
-        return np.arange(len(self.net)) if self.cycle else np.argsort(self._sorted[0])
+        return np.argsort(np.argsort(self.chains[UP], kind="stable"))
 
     # Moves: see `groups`.
 
     @cached_property
     def groups(self) -> Groups:
-        return Groups.of(self.pieces, self.chains[UP], self.chains[DOWN], 1 if self.cycle else int(self.least))
+        return Groups.of(
+            self.pieces, self.chains[UP].clip(1), self.chains[DOWN].clip(1), 1 if self.cycle else int(self.least)
+        )
 
     def moves(self) -> int:
         return 0 if self.cycle else 2 * len(self.net) ** 2
@@ -246,7 +248,7 @@ class Channel:
         ]
 
     def _explain_cycle(self) -> str:
-        pieces, reasons = self._sorted[1], []
+        pieces, reasons = self._cycle, []
         for piece, below in islice(zip(pieces, pieces[1:] + pieces[:1], strict=True), MOST_EXPLAINED):
             column = self.facing[((self.upper == piece).any(axis=0) & (self.lower == below).any(axis=0)).argmax()]
             reasons.append(f"{self.net[piece]} above {self.net[below]} in column {column + 1}")

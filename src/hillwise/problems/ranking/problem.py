@@ -30,7 +30,8 @@ class Ranking:
 
     `features` has a row for each document, `grades` its relevance and `queries` its query. `metric` is `map`, `ndcg` or
     `ndcg@K`, and grades below `relevant` count as 0. `held_out` names queries that are only reported on: a share,
-    "odd" or "even" ids, or other data as `(features, grades, queries)`. Weight i is `x[i] - resolution` times `units[i]`.
+    "odd" or "even" ids, or other data as `(features, grades, queries)`.
+    Weight i is `x[i] - resolution` times `units[i]`.
     """
 
     sense = "max"
@@ -203,9 +204,8 @@ class Ranking:
         for part in filter(None, (self.queries, self.held_out)):
             ids = np.repeat(part.names, np.diff(part.starts))
             for grade, name, row in zip(part.grades, ids, part.columns.T.tolist(), strict=True):
-                lines.append(
-                    f"{grade:.15g} qid:{name} {' '.join(f'{at}:{value}' for at, value in enumerate(row, 1))}\n"
-                )
+                pairs = " ".join(f"{at}:{value}" for at, value in enumerate(row, 1))
+                lines.append(f"{grade:.15g} qid:{name} {pairs}\n")
         return ".txt", "".join(lines)
 
 

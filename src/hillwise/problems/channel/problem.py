@@ -231,8 +231,8 @@ class Channel:
             if column != last or first == last:
                 ends = "one pin to a later one" if self.doglegs == "pins" else "its first pin to its last"
                 raise InputError(f"a wire of net {net} must run from {ends}, not from column {first} to {last}")
-        for piece in np.flatnonzero(tracks == 0):
-            raise InputError(f"net {self.net[piece]} has no wire from column {self.first[piece] + 1}")
+        for bare in np.flatnonzero(tracks == 0):
+            raise InputError(f"net {self.net[bare]} has no wire from column {self.first[bare] + 1}")
         return np.unique(tracks, return_inverse=True)[1]
 
     def broken(self, x: np.ndarray) -> list[str]:
@@ -275,7 +275,8 @@ class Channel:
         pins[places] = np.repeat(np.arange(1, columns + 1), rng.integers(2, 7, columns))[: len(places)]
         pairs, heights = pins.reshape(-1, 2), rng.permutation(columns + 1)
         upside_down = pairs.all(axis=1) & (heights[pairs[:, 0]] < heights[pairs[:, 1]])
-        return cls(*np.where(upside_down, pairs.T[::-1], pairs.T), doglegs=doglegs)
+        top, bottom = np.where(upside_down, pairs.T[::-1], pairs.T)
+        return cls(top, bottom, doglegs)
 
     def write(self) -> tuple[str, str]:
         return ".txt", "".join(" ".join(map(str, pins.tolist())) + "\n" for pins in (self.top, self.bottom))

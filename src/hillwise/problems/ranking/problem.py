@@ -80,6 +80,10 @@ class Ranking:
     def objective(self, x: np.ndarray) -> float:
         return self.queries.measure(self.queries.scores(x - self.resolution, self.factors))
 
+    def best_possible(self) -> float:
+        """A perfect ranking of every query that has a relevant document."""
+        return float(np.mean(self.queries.splits > self.queries.starts[:-1]))
+
     def effort(self) -> dict[str, float]:
         return {"anneal": 0.5, "exact": 0.5} if self.space().log2_count() <= ENUMERABLE else {"anneal": 1.0}
 
@@ -186,7 +190,7 @@ class Ranking:
         held_out: Any = None,
         resolution: int = RESOLUTION,
     ) -> Self:
-        """Skewed and correlated features. Grades from 0 to 2 follow a hidden weighting of their logarithms, with noise."""
+        """Skewed, correlated features. Grades from 0 to 2 follow a noisy weighted sum of their logarithms."""
         for name, count in (("queries", queries), ("features", features), ("documents", documents)):
             require_number(name, count, 1, LIMITS["features" if name == "features" else "documents"], whole=True)
         check_count(check_count(queries * documents, "documents") * features, "feature values")

@@ -56,9 +56,8 @@ class Tuning:
         """Python only."""
         queries, most = self.queries, int(np.diff(self.queries.starts).max())
         scratch = np.zeros(most, np.int64), np.zeros(most), np.zeros(2 * most + 1, np.int64)
-        state = Ranked(
-            weights, np.zeros(len(queries.worth), np.int64), *np.zeros((2, 2 * len(queries.splits))), *scratch
-        )
+        figures, after = np.zeros((2, 2 * len(queries.splits)))
+        state = Ranked(weights, np.zeros(len(queries.worth), np.int64), figures, after, *scratch)
         bind(_Scoring(self, state))()
         return state
 

@@ -13,8 +13,9 @@ from hillwise.api.instances import instance_name, problem_name
 from hillwise.api.options import make_method
 from hillwise.api.verify import as_saved
 from hillwise.core.budget import Budget, require_number
+from hillwise.core.calls import require_executor
 from hillwise.core.driver import Driver
-from hillwise.core.errors import InputError, VerificationError
+from hillwise.core.errors import InputError, ObjectiveError, VerificationError
 from hillwise.core.protocol import Problem
 from hillwise.core.result import Assessment, Progress, Result, number
 from hillwise.core.search import Portfolio
@@ -37,6 +38,7 @@ def solve(
     workers: int | None = None,
     start: Any = None,
     callback: Callable[[Progress], Any] | None = None,
+    executor: Any = None,
     compiled: bool = True,
     **options: Any,
 ) -> Result:
@@ -48,14 +50,20 @@ def solve(
     each improvement and every quarter of a second, and stops the run by returning True. With `compiled=False` the same
     engines run in Python, for a debugger. Further keywords are options of the method.
 
+    `executor` takes the calls of a slow objective, `workers` at a time: "threads", "processes", or any
+    `concurrent.futures` executor. If the objective raises or returns NaN, an `ObjectiveError` holds the `x` that
+    caused it and the `result` so far.
+
         result = hw.solve(problem, "anneal", seconds=2)
     """
     budget = require_limits(seconds, evaluations, target, seed, workers)
+    require_executor(executor)
     task = Task(problem, compiled=compiled, start=None if start is None else as_saved(problem, start).solution)
     chosen = make_method(method, options, model)
     if followed := getattr(chosen, "model", None):
         followed.require_problem(problem_name(problem))
-    return run(task, chosen, budget, target=target, seed=seed, workers=workers or cores(), callback=callback)
+    workers = workers or getattr(executor, "_max_workers", None) or cores()  # the standard pools tell their size
+    return run(task, chosen, budget, target=target, seed=seed, workers=workers, callback=callback, executor=executor)
 
 
 def require_limits(seconds: Any, evaluations: Any, target: Any, seed: Any, workers: Any) -> Budget:
@@ -74,11 +82,20 @@ def run(
     workers: int,
     target: float | None = None,
     callback: Callable[[Progress], Any] | None = None,
+    executor: Any = None,
 ) -> Result:
-    driver = Driver(task, method, budget, target=target, seed=seed, workers=workers, callback=callback)
+    driver = Driver(
+        task, method, budget, target=target, seed=seed, workers=workers, callback=callback, executor=executor
+    )
     stop = driver.run(_accepted_start(task))
-    answer = _answer(task, driver)
-    return Result(
+    failure, details = driver.failure, driver.details()
+    try:
+        answer = _unchecked_answer(task, driver.best) if failure else _answer(task, driver)
+    except ObjectiveError as error:
+        failure, answer = error, _unchecked_answer(task, driver.best)
+    if failure:
+        stop, details = "error", details | {"error": {"x": failure.x.tolist(), "message": failure.args[0]}}
+    result = Result(
         problem=problem_name(task.problem),
         instance=instance_name(task.problem),
         method=method.name,
@@ -89,9 +106,13 @@ def run(
         seed=seed,
         compiled=task.compiled,
         history=driver.history,
-        details=driver.details(),
+        details=details,
         **answer,
     )
+    if failure:
+        failure.result = result
+        raise failure
+    return result
 
 
 def cores() -> int:
@@ -106,11 +127,29 @@ def _accepted_start(task: Task) -> Candidate | None:
     return task.candidate(task.start, verdict)
 
 
+def _unchecked_answer(task: Task, best: Candidate | None) -> dict[str, Any]:
+    """The best so far as it was scored then: an objective that has failed is not called again."""
+    if not best or best.violation:
+        return {"status": "unknown", "value": None, "bound": None, "gap": None, "solution": None}
+    value = task.sign * best.gain + 0.0
+    value = best.verdict.value if best.verdict else int(value) if value.is_integer() else value
+    return {
+        "status": "feasible",
+        "value": value,
+        "bound": None,
+        "gap": None,
+        "solution": task.label(best.x),
+        "x": best.x,
+    }
+
+
 def _answer(task: Task, driver: Driver) -> dict[str, Any]:
     """The fields of a result that the referee has a say in."""
     best, bound = driver.best, task.sign * driver.bound + 0.0 if math.isfinite(driver.bound) else None
+    if not (best or driver.evaluations or driver.proved or bound is not None):
+        return _unchecked_answer(task, None)
     x = best.x if best else task.initial(np.random.default_rng(driver.seed))
-    verdict = task.judge(x)
+    verdict = best.verdict if best and best.verdict else task.judge(x)
     if best:
         require_agreement(task, best, verdict)
     if (

@@ -10,6 +10,8 @@ from hillwise.api.solve import require_limits, solve
 from hillwise.cli.inputs import Inputs, Item
 from hillwise.cli.output import ANSWER, INTERRUPTED, NO_SOLUTION, say, show, show_json
 from hillwise.cli.progress import progress_display
+from hillwise.core.calls import require_executor
+from hillwise.core.errors import ObjectiveError
 from hillwise.core.protocol import Problem, offers
 from hillwise.core.result import Result
 from hillwise.experiments.figures import figure_format
@@ -31,7 +33,8 @@ def solve_all(
     settings: list[str],
     as_json: bool,
 ) -> int:
-    inputs = Inputs(problem, sources, settings, option_names(make_method(method, {})))
+    inputs = Inputs(problem, sources, settings, [*option_names(make_method(method, {})), "executor"])
+    require_executor(executor := inputs.other_options.pop("executor", None))
     chosen = make_method(method, inputs.other_options, load(model) if model else None)
     require_limits(**limits)
     if plot and not plot.is_dir():
@@ -39,7 +42,13 @@ def solve_all(
 
     def solve_one(item: Item) -> int:
         with progress_display(item.instance, item.name) as callback:
-            result = solve(item.instance, chosen, start=start and item.file(start), callback=callback, **limits)
+            given = {"start": start and item.file(start), "callback": callback, "executor": executor}
+            try:
+                result, failure = solve(item.instance, chosen, **given, **limits), None
+            except ObjectiveError as error:
+                if error.result is None:
+                    raise
+                result, failure = error.result, error
         try:
             if out and result.x is None and item.file(out).exists():
                 say(f"note: {item.file(out)} is left as it was, as this run has no solution to put there")
@@ -49,6 +58,8 @@ def solve_all(
             show_json(result.to_dict()) if as_json else show(
                 _in_full(item.instance, result) if item.alone else str(result)
             )
+        if failure:
+            raise failure
         if plot:
             save_plot(result, item.file(plot, ".png"))
         return INTERRUPTED if result.stop == "interrupt" else NO_SOLUTION if result.x is None else ANSWER

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import threading
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -63,3 +64,21 @@ class Budget:
         if self.evaluations is not None and evaluations >= self.evaluations:
             return "evaluations"
         return "seconds" if self.elapsed() >= self.seconds else ""
+
+
+@dataclass
+class Terms:
+    """What a run grants to a method that makes its own arrangements for calling the objective."""
+
+    budget: Budget = field(default_factory=Budget)
+    workers: int = 1
+    executor: Any = None
+    """None, "threads", "processes", or anything with the `submit` of `concurrent.futures`."""
+    seed: int = 0
+    interrupted: threading.Event = field(default_factory=threading.Event)
+    alone: bool = False
+    """Whether one method has the whole budget."""
+
+    def over(self) -> bool:
+        """Whether the clock or Ctrl-C has ended the run."""
+        return self.interrupted.is_set() or self.budget.elapsed() >= self.budget.seconds

@@ -4,8 +4,8 @@ Workers meet only between rounds. Under a limit on evaluations the rounds are me
 answer does not depend on the clock or on which thread is faster.
 """
 
+import contextlib
 import math
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -13,7 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from hillwise.core.budget import Budget
+from hillwise.core.budget import Budget, Terms
+from hillwise.core.derived.scorer import objective_failure, scorers
+from hillwise.core.errors import InputError, ObjectiveError
 from hillwise.core.interrupts import deferring_interrupts
 from hillwise.core.protocol import require
 from hillwise.core.result import Progress
@@ -39,18 +41,20 @@ class Driver:
         seed: int,
         workers: int,
         callback: Callable[[Progress], Any] | None,
+        executor: Any = None,
     ) -> None:
         self.task, self.budget, self.seed, self.workers, self.callback = task, budget, seed, workers, callback
         self.target = math.inf if target is None else task.sign * target
         require(task.problem, f"the method is {method.name}", *method.needs)
-        head_start = HEAD_START_SECONDS if budget.evaluations is None else HEAD_START_EVALUATIONS
-        self.teams = [Team(member, share, k * head_start) for k, (member, share) in enumerate(method.shares(task))]
+        self.method, self.teams = method, list[Team]()
+        task.terms = Terms(budget, workers, executor, seed)
+        self.failure: ObjectiveError | None = None
         self.best: Candidate | None = None
         self.finder: Search | None = None
         self.bound = math.inf
         self.history: list[Progress] = []
         self.called_at = 0.0
-        self.interrupted, self.searching = threading.Event(), False
+        self.interrupted, self.searching = task.terms.interrupted, False
 
     @property
     def evaluations(self) -> int:
@@ -66,22 +70,62 @@ class Driver:
 
     def details(self) -> dict[str, Any]:
         """Those of the search that found the best solution, or else of the first."""
-        searches = [self.finder] if self.finder else self.teams[0].searches
+        searches = [self.finder] if self.finder else [search for team in self.teams for search in team.searches]
         return searches[0].details() if searches else {}
 
     def run(self, start: Candidate | None) -> str:
         """Search until something stops the run, and return what did."""
         interrupts = deferring_interrupts(self.interrupted, lambda: self.searching)
         with ThreadPoolExecutor(max(1, self.workers - 1)) as pool, interrupts:
+            stop = ""
             try:
-                stop = self._record(start, math.inf)
-                while not (stop := stop or self._reason_to_stop()):
-                    team = min((team for team in self.teams if not team.finished), key=lambda t: t.spent / t.share)
-                    self._turn(team, pool)
-                    stop = self._collect(team)
+                stop = self._search(start, pool)
             except KeyboardInterrupt:
-                return "interrupt"
+                self.interrupted.set()
+            except Exception as error:
+                if not (failure := objective_failure(self.task, error)):
+                    raise
+                # Ctrl-C in a terminal also ends the programs that an objective has started, which makes it raise.
+                self.failure, stop = (None, "interrupt") if self.interrupted.is_set() else (failure, "error")
+            finally:
+                self._close(stop)
+        return stop or "interrupt"
+
+    def _search(self, start: Candidate | None, pool: Executor) -> str:
+        stop = self._record(start, math.inf)
+        self.task.scored = [start] if start else []
+        self._form_teams()
+        while not (stop := stop or self._reason_to_stop()):
+            team = min((team for team in self.teams if not team.finished), key=lambda t: t.spent / t.share)
+            self._turn(team, pool)
+            stop = self._collect(team)
         return stop
+
+    def _form_teams(self) -> None:
+        shares, terms = self.method.shares(self.task), self.task.terms
+        if terms.executor is not None and not any(member.batches for member, _ in shares):
+            raise InputError(f"{self.method.name} makes no batches for an executor; use auto, linkage or schemata")
+        head_start = HEAD_START_SECONDS if self.budget.evaluations is None else HEAD_START_EVALUATIONS
+        self.teams = [Team(member, share, k * head_start) for k, (member, share) in enumerate(shares)]
+        terms.alone = len(shares) == 1
+
+    def _close(self, stop: str) -> None:
+        """Gather what was found since the last round. After a failure only the scorers' own records can be trusted."""
+        searches = [(team.method, search) for team in self.teams for search in team.searches]
+        with contextlib.suppress(KeyboardInterrupt):
+            for _, search in searches:
+                search.close(stop)
+        best = self.best
+        for method, search in searches:
+            if method.batches and (found := search.best(best)) and found.beats(best):
+                best, self.finder = found, search
+        if stop in ("", "error", "interrupt") or not searches:
+            for found in self.task.scored:
+                best = found if found.beats(best) else best
+            for scorer in scorers(self.task):
+                best = scorer.best(best) or best
+        if best is not self.best:
+            self._record(best, math.inf)
 
     def _reason_to_stop(self) -> str:
         if self.interrupted.is_set():

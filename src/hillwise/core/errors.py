@@ -8,8 +8,11 @@ from collections.abc import Iterable
 from functools import cache
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 log = logging.getLogger("hillwise")
+
+MOST_SHOWN = 1000  # entries of a solution in a message
 
 
 class InputError(ValueError):
@@ -18,6 +21,35 @@ class InputError(ValueError):
     def __init__(self, message: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
         place = "" if path is None else f"{path}: " if line is None else f"{path}:{line}: "
         super().__init__(place + message)
+
+
+class ObjectiveError(InputError):
+    """The objective or the violation raised, or returned what is no score. What it raised is the `__cause__`."""
+
+    x: Any
+    """The solution that it was given."""
+    result: Any = None
+    """From `solve`: the run up to there, with the best solution so far."""
+
+    def __init__(self, reason: str, x: Any = ()) -> None:
+        super().__init__(reason)
+        self.x = x
+
+    @staticmethod
+    def of(reason: str, x: Any, cause: BaseException | None = None) -> "ObjectiveError":
+        error = (_ObjectiveIndexError if isinstance(cause, IndexError) else ObjectiveError)(reason, x.copy())
+        error.__cause__ = cause
+        return error
+
+    def __str__(self) -> str:
+        shown = ", ".join(map(str, self.x[:MOST_SHOWN])) + ", ..." * (len(self.x) > MOST_SHOWN)
+        value = self.result and self.result.value
+        kept = "" if value is None else f", and the result keeps the best so far, {value}"
+        return f"scoring x = [{shown}] failed{kept}: {self.args[0]}"
+
+
+class _ObjectiveIndexError(ObjectiveError, IndexError):
+    """An index out of range is an `IndexError` from every hook, the objective too."""
 
 
 class VerificationError(RuntimeError):
@@ -35,6 +67,13 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     close = difflib.get_close_matches(name.lower(), known, n=1)
     hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}" if known else "there are none"
     return InputError(f"unknown {kind} {name!r}; {hint}")
+
+
+def explain(error: BaseException) -> str:
+    """One line on any error."""
+    return (
+        str(error) if isinstance(error, InputError) else describe_failure(error) or f"{type(error).__name__}: {error}"
+    )
 
 
 def describe_failure(error: BaseException) -> str | None:

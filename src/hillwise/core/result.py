@@ -49,7 +49,7 @@ class Result:
     status: str
     """`optimal`, `feasible`, `infeasible` (proved) or `unknown`."""
     stop: str
-    """`proof`, `target`, `seconds`, `evaluations`, `finished`, `memory`, `callback` or `interrupt`."""
+    """`proof`, `target`, `seconds`, `evaluations`, `finished`, `memory`, `callback`, `interrupt` or `error`."""
     value: float | None
     bound: float | None
     """No solution beats it."""

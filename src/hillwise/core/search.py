@@ -41,6 +41,9 @@ class Search(ABC):
     def take_work(self, other: Any) -> None:  # noqa: B027
         """Having finished, take over a part of another worker's space."""
 
+    def close(self, stop: str) -> None:  # noqa: B027
+        """The run has ended, for the reason given; an empty one means that nothing more should be waited for."""
+
 
 class Portfolio(ABC):
     """A frozen dataclass of options for something that `solve` can run."""
@@ -65,6 +68,8 @@ class Method(Portfolio):
     threaded: ClassVar[bool] = True
     divides: ClassVar[bool] = False
     """Whether its workers divide the space among them, so that only the loosest of their bounds is valid."""
+    batches: ClassVar[bool] = False
+    """Whether it scores whole solutions in batches, which an executor can take."""
 
     @abstractmethod
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search: ...

@@ -1,13 +1,16 @@
 """A problem as the methods see it: its hooks checked, its sense converted, and its objective as the referee."""
 
 import math
-from dataclasses import dataclass
+import weakref
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from hillwise.core.bridge import Bound, Kernel, bind
-from hillwise.core.errors import InputError, VerificationError, warn_once
+from hillwise.core.budget import Terms
+from hillwise.core.calls import Failure, call
+from hillwise.core.errors import InputError, ObjectiveError, VerificationError, warn_once
 from hillwise.core.protocol import Problem, offers, require
 from hillwise.core.spaces import Space
 
@@ -21,6 +24,8 @@ class Candidate:
     x: np.ndarray
     gain: float
     violation: float = 0.0
+    verdict: "Verdict | None" = field(default=None, repr=False, compare=False)
+    """If the referee itself scored it, which then need not do so again."""
 
     def beats(self, other: "Candidate | None") -> bool:
         return other is None or (-self.violation, self.gain) > (-other.violation, other.gain)
@@ -55,6 +60,11 @@ class Task:
             raise InputError(f"space must return hw.Binary, hw.Integers or hw.Permutation, got {self.space!r}")
         self.scale, self.precision = 0.0, 1e-7
         """The largest value that the referee has seen, and the share of it by which a search may be off."""
+        self.terms = Terms()
+        self.scored: list[Candidate] = []
+        """What the referee scored before the search began, for a method that must not score it again."""
+        self.scorers: list[weakref.ref] = []
+        """Those of the searches. They tell what was being scored when an objective failed, and the best before."""
         try:
             self.start = None if start is None else self.unlabel(start)
         except InputError as error:
@@ -93,24 +103,35 @@ class Task:
 
     def judge(self, x: np.ndarray) -> Verdict:
         """Score a solution with the problem's own objective and violation, uncompiled."""
-        value = self.problem.objective(x.copy())
+        return self.verdict(x, call(self.problem, x))
+
+    def verdict(self, x: np.ndarray, outcome: tuple[Any, Any] | Failure) -> Verdict:
+        """What the outcome of `call` means, wherever that ran."""
+        if isinstance(outcome, Failure):
+            raise ObjectiveError.of(outcome.reason, x, outcome.error)
+        value, violation = outcome
         if isinstance(value, np.float32 | np.float16):
             self.precision = 1e-3
         value = value.item() if isinstance(value, np.generic | np.ndarray) and value.size == 1 else value
         if not isinstance(value, int | float) or value != value or self.sign * value == math.inf:
-            raise InputError(f"objective must return a number that is not NaN or unbeatable, got {value!r} for {x}")
+            raise ObjectiveError.of(f"objective must return a number that is not NaN or unbeatable, got {value!r}", x)
         if isinstance(value, int) and abs(value := int(value)) > LARGEST_EXACT:
-            raise InputError(f"objective gave {value:,}; whole values are exact only up to {LARGEST_EXACT:,}")
-        figures = np.array(self.problem.violation(x.copy()) if self.offers("violation") else (), float, ndmin=1)
+            raise ObjectiveError.of(f"objective gave {value:,}; whole values are exact only up to {LARGEST_EXACT:,}", x)
+        try:
+            figures = np.array(violation, float, ndmin=1)
+        except (TypeError, ValueError):
+            figures = np.array([math.nan])
         if figures.ndim != 1 or not np.isfinite(figures).all() or (figures < 0).any():
-            raise InputError(f"violation must be finite and at least 0, as in max(0, excess), got {figures} for {x}")
+            raise ObjectiveError.of(
+                f"violation must be finite and at least 0, as in max(0, excess), got {violation}", x
+            )
         self.scale = max(self.scale, abs(value) if math.isfinite(value) else 0)
         return Verdict(value, np.append(figures, math.isinf(value)))
 
     def candidate(self, x: np.ndarray, verdict: Verdict | None = None) -> Candidate:
         verdict = verdict or self.judge(x)
         gain = self.sign * verdict.value if math.isfinite(verdict.value) else 0.0
-        return Candidate(x, gain, float(verdict.figures.sum()))
+        return Candidate(x, gain, float(verdict.figures.sum()), verdict)
 
     def agrees(self, value: float, claimed: float) -> bool:
         """Whether a sum of deltas or rewards matches the referee's value, up to rounding."""

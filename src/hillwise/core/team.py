@@ -18,7 +18,11 @@ class Round:
     """By `time.perf_counter`."""
     share_at: Callable[[float], float] | None
     """The share of the budget gone at a time; None in a round that is measured in evaluations."""
-    stop: threading.Event
+    interrupted: threading.Event
+    failed: threading.Event = field(default_factory=threading.Event)
+
+    def stopped(self) -> bool:
+        return self.interrupted.is_set() or self.failed.is_set()
 
 
 @dataclass
@@ -31,7 +35,7 @@ class Worker:
     def run(self, turn: Round, limit: float) -> None:
         search, began = self.search, time.perf_counter()
         now, ending = began, turn.deadline - min(0.02 * (turn.deadline - began), 1e-3)
-        while search.evaluations < limit and not search.finished and not turn.stop.is_set():
+        while search.evaluations < limit and not search.finished and not turn.stopped():
             seconds, before = min(SLICE_SECONDS, 0.75 * (turn.deadline - now)), search.evaluations
             count = int(max(1, min(self.rate * seconds, 8 * self.last, limit - before)))
             if turn.share_at:
@@ -84,7 +88,7 @@ def run_round(workers: list[Worker], limits: list[float], turn: Round, pool: Exe
     try:
         workers[0].run(turn, limits[0])
     except BaseException:
-        turn.stop.set()
+        turn.failed.set()
         raise
     finally:
         wait(futures)

@@ -1,20 +1,31 @@
 """The default method."""
 
+import math
 from dataclasses import dataclass
 
 from hillwise.core.budget import require_number
 from hillwise.core.errors import unknown_name
+from hillwise.core.oracle import seconds_per_call
 from hillwise.core.search import Method, Portfolio
 from hillwise.core.task import Task
 from hillwise.learning.model import Model
+from hillwise.methods.blackbox import Linkage
+from hillwise.methods.blackbox.surrogate import MOST_EVALUATIONS, Surrogate
 from hillwise.methods.catalogue import SEARCHES, follower
 
 ENUMERABLE = 26  # the base-2 logarithm of the most solutions that are worth trying to enumerate
+FEW_CALLS = 20_000  # a limit on evaluations that tells of a slow objective
+COSTLY_SECONDS = 2e-4  # of a call: several times what `linkage` spends on choosing a solution
+MODELLED_SECONDS = 5e-3  # of a batch of calls: about what the surrogate spends on choosing it
+SHORTCUTS = ("effort", "delta", "step", "improve")  # hooks with which search need not call the objective
 
 
 @dataclass(frozen=True, kw_only=True)
 class Auto(Portfolio):
-    """Take turns between a proof and the problem's best search, which hands the proof its best value."""
+    """Take turns between a proof and the problem's best search, which hands the proof its best value.
+
+    Where the objective is all there is and calls of it are few or slow, learn from each of them instead.
+    """
 
     name = "auto"
 
@@ -27,12 +38,31 @@ class Auto(Portfolio):
     def shares(self, task: Task) -> list[tuple[Method, float]]:
         if self.model:
             return [(follower(self.model)(model=self.model), 1.0)]  # type: ignore[call-arg]
+        if frugal := _frugal(task):
+            return [(frugal, 1.0)]
         effort = task.problem.effort() if task.offers("effort") else _default_effort(task)
         for name, share in effort.items():
             if name not in SEARCHES:
                 raise unknown_name("method in `effort`", name, SEARCHES)
             require_number(f"the share of {name} in `effort`", share, 0)
         return [(SEARCHES[name](), share) for name, share in effort.items() if share]
+
+
+def _frugal(task: Task) -> Method | None:
+    """The method for a slow objective, or None. Under a limit on evaluations, the clock has no say."""
+    terms, budget = task.terms, task.terms.budget
+    if terms.executor is None and any(map(task.offers, SHORTCUTS)):
+        return None
+    if budget.evaluations is not None:
+        if terms.executor is None and budget.evaluations > FEW_CALLS:
+            return None
+        hopeful = task.space.log2_count() > math.log2(budget.evaluations + 1)  # or else all solutions are scored anyway
+        return Surrogate() if budget.evaluations <= MOST_EVALUATIONS and hopeful else Linkage()
+    if terms.executor is not None:  # its calls may not even work here, so none is timed
+        return Surrogate()
+    if budget.seconds == 0 or (cost := seconds_per_call(task, COSTLY_SECONDS)) < COSTLY_SECONDS:
+        return None
+    return Surrogate() if cost >= MODELLED_SECONDS and budget.seconds / cost <= MOST_EVALUATIONS else Linkage()
 
 
 def _default_effort(task: Task) -> dict[str, float]:

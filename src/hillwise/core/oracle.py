@@ -1,0 +1,227 @@
+"""Scores for methods that see only values. No solution is scored twice, and slow calls run side by side."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hillwise.core.bridge import Bound, Kernel
+from hillwise.core.calls import POOLS, Failure, Stopwatch, call, start_pool
+from hillwise.core.derived.scorer import Scorer
+from hillwise.core.errors import ObjectiveError, explain, warn_once
+from hillwise.core.task import Candidate, Task
+
+SLOW_SECONDS = 0.002  # a call that takes this long is worth handing to another thread or process
+TRIAL_SECONDS = 0.05  # spent on calls before they go to a pool, so that a slow first call does not decide
+GAIN, VIOLATION = range(2)
+
+
+@dataclass
+class Sheet(Kernel):
+    """Scores the rows from `at` up to `limit`, and stops after one that reaches the goal."""
+
+    scorer: Scorer
+    sign: float
+    xs: np.ndarray
+    scores: np.ndarray
+    """(rows, 2): gain and violation."""
+    at: int = 0
+    limit: int = 0
+    goal: float = math.inf
+
+    def run(self) -> None:
+        while self.at < self.limit:
+            gain, violation = self.sign * self.scorer.score(self.xs[self.at]), self.scorer.excess()
+            self.scores[self.at, GAIN], self.scores[self.at, VIOLATION] = gain, violation
+            self.at += 1
+            if gain >= self.goal and violation == 0:
+                break
+
+
+class Oracle:
+    """Scores one batch at a time, in order. So the scores that a method sees do not depend on how calls were run."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.terms = task, task.terms
+        self.best: Candidate | None = None
+        self.evaluations, self.goal = 0, math.inf
+        self.xs, self.scores, self.done = np.empty((0, len(task.space)), np.int64), np.empty((0, 2)), 0
+        self.sheet: Sheet | None = None
+        self.compiled: Bound | None = None
+        self.pool: Executor | None = None
+        self.work: Callable = partial(call, task.problem)
+        self.running: deque[Future] = deque()
+        self.local = threading.local()
+        self.watch: Stopwatch | None = None
+        if self.terms.executor in POOLS:
+            self.pool, self.work = start_pool(self.terms.executor, task.problem, self.terms.workers)
+        else:
+            self.pool = self.terms.executor
+        if self.pool is not None:
+            task.compiled = False
+
+    @property
+    def arrived(self) -> bool:
+        return self.best is not None and not self.best.violation and self.best.gain >= self.goal
+
+    def begin(self, xs: np.ndarray) -> None:
+        """Start on a batch, whose `scores` are ready once `done` is its length."""
+        self.xs, self.scores, self.done = xs, np.empty((len(xs), 2)), 0
+
+    def advance(self, limit: int) -> None:
+        """Score more of the batch, up to `limit` evaluations in all."""
+        if self.pool is not None:
+            self._submit(limit)
+            self._receive()
+        elif self.sheet and self.compiled and not self.watch:
+            self._score_compiled(limit - self.evaluations)
+        elif self.watch:
+            self._trial(self.watch)
+        else:
+            self._accept(self.task.candidate(self.xs[self.done]))
+
+    def adopt(self, known: list[Candidate]) -> None:
+        """Count solutions that were scored before the search began, as a batch that is done."""
+        self.begin(np.array([found.x for found in known], np.int64).reshape(len(known), len(self.task.space)))
+        for found in known:
+            self._accept(found)
+
+    def prepare(self) -> None:
+        """Compile the objective if it can be. This needs one solution scored, to tell the number of rules."""
+        if self.pool is None and self.best and self.best.verdict:
+            self.sheet, run = bind_sheet(self.task, self.best)
+            self.compiled = run if run.compiled else None
+            self.watch = Stopwatch(None if self.compiled else self.task.problem) if self.terms.workers > 1 else None
+
+    def close(self, wait: bool, cancel: bool) -> None:
+        """Take in the calls that are under way, which count as evaluations, and end any pool of our own."""
+        try:
+            for future in self.running if cancel else ():
+                future.cancel()
+            while wait and self.running:
+                try:
+                    self._receive()
+                except ObjectiveError:  # the run has ended already, for a reason that stands
+                    continue
+        finally:
+            if self.pool is not None and self.pool is not self.terms.executor:
+                self.pool.shutdown(wait, cancel_futures=True)
+
+    def _accept(self, found: Candidate) -> None:
+        self.scores[self.done] = found.gain, found.violation
+        self.done, self.evaluations = self.done + 1, self.evaluations + 1
+        if found.beats(self.best):
+            self.best = found
+
+    def _score_compiled(self, count: int) -> None:
+        sheet: Any = self.sheet
+        if len(sheet.xs) < (count := min(count, len(self.xs) - self.done)):
+            sheet.xs, sheet.scores = np.empty((count, sheet.xs.shape[1]), np.int64), np.empty((count, 2))
+        sheet.xs[:count], sheet.at, sheet.limit, sheet.goal = (
+            self.xs[self.done : self.done + count],
+            0,
+            count,
+            self.goal,
+        )
+        self.compiled()  # type: ignore[misc]
+        self.scores[self.done : self.done + sheet.at] = sheet.scores[: sheet.at]
+        self.done, self.evaluations = self.done + sheet.at, self.evaluations + sheet.at
+        if found := sheet.scorer.best(self.best):
+            self.best = found
+
+    def _trial(self, watch: Stopwatch) -> None:
+        """Time a call, and settle where the rest will run once that is clear."""
+        if self.compiled:
+            watch.timed(self._score_compiled, 1)
+        else:
+            self._accept(watch.timed(self.task.candidate, self.xs[self.done]))
+        if watch.shortest < SLOW_SECONDS:
+            self.watch = None
+        elif watch.totals[0] >= TRIAL_SECONDS:
+            self.watch, workers = None, self.terms.workers
+            if self.compiled:
+                self.pool, self.work = ThreadPoolExecutor(workers), self._score_on_thread
+            elif kind := watch.pool():
+                self.pool, self.work = start_pool(kind, self.task.problem, workers)
+                warn_once(
+                    f"the objective is slow, so {workers} {kind} call it at once; set workers to 1 if that is unsafe"
+                )
+            else:
+                warn_once("the objective is called in turn; if it is safe to, set executor to processes or threads")
+
+    def _score_on_thread(self, x: np.ndarray) -> Candidate:
+        if not hasattr(self.local, "sheet"):
+            self.local.sheet = _sheet(self.task, self.sheet.scorer.figures)  # type: ignore[union-attr]
+            self.local.run = self.compiled.rebound(self.local.sheet)  # type: ignore[union-attr]
+        sheet = self.local.sheet
+        sheet.xs[0], sheet.at, sheet.limit = x, 0, 1
+        self.local.run()
+        return Candidate(x, *sheet.scores[0].tolist())
+
+    def _submit(self, limit: int) -> None:
+        """A search that has the whole budget to itself keeps the workers busy beyond the limit of this round."""
+        if self.terms.alone:
+            limit = 2**62 if self.terms.budget.evaluations is None else self.terms.budget.evaluations
+        most = min(self.terms.workers, len(self.xs) - self.done, limit - self.evaluations)
+        while len(self.running) < most:
+            self.running.append(self.pool.submit(self.work, self.xs[self.done + len(self.running)]))  # type: ignore[union-attr]
+
+    def _receive(self) -> None:
+        x, future = self.xs[self.done], self.running[0]
+        if future.cancelled():
+            self.done += 1
+            self.running.popleft()
+            return
+        try:
+            outcome = future.result()
+        except Exception as error:  # of compiled code, or of the executor itself
+            hint = '; executor="processes" needs no pickling on Linux' if "pickle" in str(error).lower() else ""
+            outcome = Failure(explain(error) + hint, error)
+        self.running.popleft()
+        try:
+            found = outcome if isinstance(outcome, Candidate) else self.task.candidate(x, self.task.verdict(x, outcome))
+        except ObjectiveError:
+            self.done, self.evaluations = self.done + 1, self.evaluations + 1
+            raise
+        self._accept(found)
+
+
+def seconds_per_call(task: Task, cheap: float) -> float:
+    """What a call of the objective takes, compiled if it can be. Any time under `cheap` ends the measuring.
+
+    The solutions are kept in `task.scored`, so that a slow call is not wasted.
+    """
+    rng, cost = np.random.default_rng(task.terms.seed), math.inf
+    for attempt in range(3):
+        x = task.space.sample(rng) if attempt or task.scored else task.initial(rng)
+        if any(np.array_equal(x, found.x) for found in task.scored):
+            continue
+        began = time.perf_counter()
+        task.scored.append(task.candidate(x))
+        if (cost := min(cost, time.perf_counter() - began)) < cheap:
+            return cost
+        if cost > TRIAL_SECONDS or task.terms.over():
+            break
+    sheet, run = bind_sheet(task, task.scored[0])
+    for _ in range(2 * run.compiled):
+        sheet.xs[0], sheet.at, sheet.limit, began = task.scored[0].x, 0, 1, time.perf_counter()
+        run()
+        if (cost := min(cost, time.perf_counter() - began)) > TRIAL_SECONDS:
+            break
+    return cost
+
+
+def bind_sheet(task: Task, scored: Candidate) -> tuple[Sheet, Bound]:
+    sheet = _sheet(task, scored.verdict.figures)  # type: ignore[union-attr]
+    return sheet, task.bind(sheet)
+
+
+def _sheet(task: Task, figures: np.ndarray) -> Sheet:
+    return Sheet(Scorer.of(task, figures), task.sign, np.zeros((1, len(task.space)), np.int64), np.zeros((1, 2)))

@@ -8,6 +8,8 @@ import numpy as np
 
 from hillwise.core.result import Result
 from hillwise.experiments.figures import SIZE, save_figure
+from hillwise.experiments.schemata_plot import plot_schemata
+from hillwise.experiments.value_plot import plot_value
 from hillwise.methods.tabular.simulation import Simulation
 
 if TYPE_CHECKING:
@@ -15,17 +17,21 @@ if TYPE_CHECKING:
 
 
 def plot(result: Result | Simulation, axis: "Axes | None" = None) -> "Axes":
-    """Draw the learning curve of a result or simulation where it has one, and else the best value against time."""
+    """Draw what a result or simulation learned: a curve, a value function or a network; else the best value in time."""
     if axis is None:
         from matplotlib import pyplot
 
         axis = pyplot.subplots(figsize=SIZE, layout="constrained")[1]
+    if isinstance(result, Result) and result.details.get("network"):
+        return plot_schemata(result, axis)
     if isinstance(result, Simulation):
         _learning(result.columns(), axis)
         title = result.agent.rule
     else:
         if (curve := result.details.get("curve")) and len(curve["episodes"]) > 1:
             _learning(curve, axis)
+        elif "surface" in result.details:
+            plot_value(result, axis)
         else:
             _progress(result, axis)
         title = f"{result.method} on {result.problem} {result.instance or ''}".strip()

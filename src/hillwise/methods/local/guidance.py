@@ -106,6 +106,8 @@ class Guidance:
             self.kind, self.timed = model.training["options"]["function"], LEFT in model.features
         own = own_features(search.task.problem)
         self.names = [*own, OBJECTIVE, *[VIOLATION] * plain.penalised, *[LEFT] * self.timed]
+        if self.kind == "quadratic" and len(own) > MOST_FEATURES // 2:
+            raise InputError(f"a quadratic function takes at most {MOST_FEATURES // 2} features, got {len(own)}")
         self.rng = search.rng.spawn(1)[0]  # leaves the search's own draws as they would be without guidance
         function = ValueFunction.zero(self.kind, len(self.names), self.rng)
         now, after, slopes = np.zeros((3, len(own) + 2 + plain.penalised))

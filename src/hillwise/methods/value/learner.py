@@ -134,7 +134,7 @@ class Learner(Kernel):
             if large and leg > origin:
                 self.origin = leg
                 return True
-            if large:
+            if large or 0 < origin == leg:  # chance may hide the residual that the hunt came for
                 self.regression.store(self.marks[leg], backup)
             backup = expected
         return False
@@ -159,4 +159,7 @@ class Learner(Kernel):
             bell = 2 * (walk.rng.random() + walk.rng.random() + walk.rng.random() - 1.5)
             function.weights[term] = noise * bell + (0.0 if self.source == RANDOM else function.weights[term])
         function.add(walk.own, -walk.signed(1.0))
+        trust = min(1.0, walk.rng.below(4) / 2) if self.keeps else 1.0  # half of V, or none, may pay better than all
+        for term in range(len(function.weights)):
+            function.weights[term] *= trust
         self.stable.admit(function)

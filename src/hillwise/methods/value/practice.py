@@ -26,6 +26,7 @@ class Practice:
     def __init__(self, options: RuleOptions, sweeps: int, course: Course) -> None:
         self.options, self.sweeps, self.course = options, sweeps, course
         search = Learning(options, Follower(), course.tasks[0], np.random.default_rng(course.seed))
+        Annealing(Anneal(weights="zero"), course.tasks[0], search.rng)  # compiles here, where the clock stands still
         self.names, regression = search.guidance.names, search.engine.regression
         self.objective = search.guidance.walk.own
         self.memory = {

@@ -1,0 +1,65 @@
+"""Value functions that are learned beforehand."""
+
+import dataclasses
+from functools import cache
+
+import numpy as np
+import pytest
+
+import hillwise as hw
+
+
+def packings(n=60, count=20, seed=0):
+    return hw.read("binpack", f"uniform:n={n},count={count},seed={seed}", moves="single")
+
+
+def mean_bins(instances, method, **options):
+    return np.mean(
+        [hw.solve(p, method, evaluations=60_000, seed=s, workers=1, **options).value for s, p in enumerate(instances)]
+    )
+
+
+@cache
+def tuned():
+    return hw.train(packings(100), "moves", "stage", evaluations=6_000_000, sweeps=100, workers=1)
+
+
+@pytest.mark.parametrize("method", ["anneal", "climb"])
+def test_a_saved_model_beats_its_controls_on_larger_unseen_instances(method, tmp_path):
+    tuned().save(tmp_path / "value.safetensors")
+    model, unseen = hw.load(tmp_path / "value.safetensors"), packings(500, count=8, seed=1)
+    learned, plain = mean_bins(unseen, method, model=model), mean_bins(unseen, method)
+    assert learned < min(plain, mean_bins(unseen, method, model=model, weights="random")) - 3
+    assert (
+        mean_bins(unseen, method, model=model.untrained()) == plain == mean_bins(unseen, method, model=model, gamma=0)
+    )
+
+
+@pytest.mark.parametrize(("method", "function"), [("stage", "linear"), ("td", "quadratic"), ("rout", "linear")])
+def test_a_fit_alone_carries_over(method, function):
+    model = hw.train(packings(), "moves", method, evaluations=500_000, tune=False, function=function, workers=1)
+    unseen = packings(200, count=6, seed=1)
+    trained, untrained = (mean_bins(unseen, method, model=m, weights="frozen") for m in (model, model.untrained()))
+    assert trained < untrained - 1
+    assert hw.solve(unseen[0], model=model, evaluations=1000).details["weights"].keys() == set(model.features)
+
+
+@pytest.mark.parametrize("first", [10_000, 150_000])
+def test_training_resumes_exactly_with_any_workers(first, tmp_path):
+    instances, out, options = packings(30), tmp_path / "value.safetensors", {"sweeps": 100, "function": "network"}
+    part = hw.train(instances, "moves", "td", evaluations=first, out=out, workers=1, **options)
+    resumed = hw.train(instances, evaluations=200_000, out=out, resume=True, workers=2)
+    whole = hw.train(instances, "moves", "td", evaluations=resumed.training["evaluations"] - 1, workers=1, **options)
+    assert whole.checkpoint["rounds"] > part.checkpoint["rounds"]
+    assert whole.checkpoint["centre"].any()
+    assert all(np.array_equal(array, resumed.checkpoint[name]) for name, array in whole.checkpoint.items())
+
+
+def test_a_model_that_does_not_fit_is_refused():
+    model, (problem,) = tuned(), packings(count=1)
+    with pytest.raises(hw.InputError, match="trained on the features"):
+        hw.solve(problem, "anneal", model=dataclasses.replace(model, features=["other"]))
+    with pytest.raises(hw.InputError, match="damaged"):
+        hw.solve(problem, "stage", model=dataclasses.replace(model, weights=model.weights | {"schedule": np.zeros(3)}))
+    with pytest.raises(hw.InputError, match="cannot follow"):
+        hw.solve(problem, "tabu", model=model)

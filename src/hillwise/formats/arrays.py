@@ -52,7 +52,8 @@ def table_text(arrays: Sequence[np.ndarray]) -> str:
 
 
 def read_arrays(path: FilePath) -> list[np.ndarray]:
-    table = parse_table(_unbracketed(read_text(path)), path)
+    text = re.sub(r"(?im)^#+ *(?=in[ _]?1\b.*in[ _]?2\b)", "", read_text(path))  # NumPy writes a header as a comment
+    table = parse_table(_unbracketed(text), path)
     for row in range(min(len(table), TITLE_ROWS)):
         if "in1" in _names(table, row):
             return _padded_arrays(table, row)
@@ -68,7 +69,7 @@ def read_arrays(path: FilePath) -> list[np.ndarray]:
 
 def _unbracketed(text: str) -> str:
     """Lists as Python, NumPy and JSON write them become lines. Those that start a line each keep their line numbers."""
-    if not re.match(r"\s*[\[(]", text):
+    if not re.search(r"(?m)^ *[\[(][\s\[(]*[-+.\d]", text):
         return text
     text = re.sub(r"\[[^][]*\]", lambda row: row[0].replace("\n", " ") + "\n" * row[0].count("\n"), text)
     return re.sub(r"[][(),]", " ", re.sub(r"\][ ,]*\[", "\n", text))

@@ -16,7 +16,8 @@ class Forest:
 
     def __init__(self, options: Boosting, inputs: int, weights: Arrays | None = None, threads: int = 1) -> None:
         self.booster: Any = None
-        self.settings = {"max_depth": options.depth, "eta": options.rate, "base_score": 0, "nthread": threads}
+        self.most = options.trees
+        self.settings = {"max_depth": options.depth, "eta": options.rate, "nthread": threads}
         if weights is None:
             return
         try:
@@ -30,13 +31,17 @@ class Forest:
     def __len__(self) -> int:
         return self.booster.num_boosted_rounds() if self.booster is not None else 0
 
+    @property
+    def full(self) -> bool:
+        return len(self) >= self.most
+
     def matrix(self, rows: np.ndarray, labels: np.ndarray | None = None) -> Any:
         return xgboost.DMatrix(rows, labels, nthread=self.settings["nthread"])
 
     def grow(self, matrix: Any, objective: Any = None) -> None:
         """Add a tree for each output. The objective gives two derivatives of the loss; the default is least squares."""
         if self.booster is None:
-            self.booster = xgboost.Booster(self.settings, [matrix])
+            self.booster = xgboost.Booster(self.settings | {"base_score": 0}, [matrix])
         self.booster.update(matrix, len(self), objective)
 
     def predict(self, rows: np.ndarray) -> Any:
@@ -55,6 +60,10 @@ class ForestPredictor(Predictor):
         self.options, self.layout, self.threads = options, layout, threads
         self.forest = Forest(options, layout.width, None, threads)
         self.matrix: Any = None
+
+    @property
+    def finished(self) -> bool:
+        return self.forest.full
 
     def fit(self, inputs: np.ndarray, outputs: np.ndarray, rng: np.random.Generator) -> int:
         if self.matrix is None or self.matrix.num_row() != len(inputs):

@@ -15,6 +15,8 @@ from hillwise.methods.policy.arena import Work
 from hillwise.methods.supervised.lessons import Lessons
 from hillwise.methods.supervised.options import SupervisedNetwork
 
+OWN_UPDATES = 3  # on its own best episodes, which cost many others to find
+
 
 class Imitation(NeuralTraining):
     def __init__(self, options: SupervisedNetwork, course: Course) -> None:
@@ -43,10 +45,11 @@ class Imitation(NeuralTraining):
         if not (self.updates or self.adopted):
             self.network.standardise(episodes.steps)
             self.average.standardise(episodes.steps)
-        scores = self.rescored(self.network, episodes.scene, episodes.steps, valued=False).scores
-        right = torch.from_numpy(np.stack(marks, 1)).view(scores.shape).to(self.device.place)
-        surprise = scores.logsumexp(-1) - scores.masked_fill(~right, EXCLUDED).logsumexp(-1)
-        self.descend(surprise[right.any(-1)].mean())
+        right = torch.from_numpy(np.stack(marks, 1)).view(episodes.steps.elements.shape).to(self.device.place)
+        for _ in range(1 if self.lessons.teacher else OWN_UPDATES):
+            scores = self.rescored(self.network, episodes.scene, episodes.steps, valued=False).scores
+            surprise = scores.logsumexp(-1) - scores.masked_fill(~right, EXCLUDED).logsumexp(-1)
+            self.descend(surprise[right.any(-1)].mean())
 
     def checkpoint(self) -> Arrays:
         return super().checkpoint() | self.lessons.labels.checkpoint()

@@ -12,7 +12,7 @@ from hillwise.core.extras import require_extra
 from hillwise.learning.model import Arrays
 from hillwise.methods.neural.device import Device
 from hillwise.methods.neural.policy import CPU
-from hillwise.methods.neural.training import AVERAGED, STEEPEST, members
+from hillwise.methods.neural.training import AVERAGED, STEEPEST, blend, members
 from hillwise.methods.supervised.options import SupervisedNetwork
 from hillwise.methods.supervised.table import Layout, Predictor
 
@@ -93,10 +93,7 @@ class NetworkPredictor(Predictor):
                 self.network.loss(self._coded(inputs[chosen]), self._coded(outputs[chosen])).backward()
                 nn.utils.clip_grad_norm_(self.parameters, STEEPEST)
                 self.optimiser.step()
-                with torch.no_grad():
-                    torch._foreach_lerp_(
-                        list(self.average.parameters()), self.parameters, 1 / (1 + AVERAGED * self.updates)
-                    )
+                blend(self.average, self.network, 1 / (1 + AVERAGED * self.updates))  # type: ignore[arg-type]
                 self.updates += 1
         return UPDATES * self.batch
 

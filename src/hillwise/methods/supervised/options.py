@@ -78,7 +78,7 @@ class Supervised(Learner):
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
         if self.model and self.model.learn == TABLE:
-            options, layout = Learner.of(self.model), Layout.saved(self.model.weights)
+            options, layout = self.of(self.model), Layout.saved(self.model.weights)
             assert isinstance(options, Supervised)
             predictor = options.predictor(layout)
             predictor.load(self.model.weights)
@@ -96,6 +96,8 @@ class Boosting(Supervised):
 
     name = "boosting"
 
+    trees: int = 1000
+    """The most that it grows, for each output."""
     depth: int = 6
     """Of a tree."""
     rate: float = 0.3
@@ -103,6 +105,7 @@ class Boosting(Supervised):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        require_number("trees", self.trees, 1, 10**6, whole=True)
         require_number("depth", self.depth, 1, 20, whole=True)
         require_number("rate", self.rate, 1e-6, 1)
 

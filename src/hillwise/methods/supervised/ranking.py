@@ -66,6 +66,10 @@ class Ranking(PolicyTraining):
         self.lessons = Lessons(options, course, self.arena)
         self.ranker = Ranker.of(options, self.features, None, course.workers)
 
+    @property
+    def finished(self) -> bool:
+        return self.ranker.forest.full
+
     def round(self, progress: float) -> Work:
         for cost in self._learn(np.random.default_rng([self.course.seed, self.rounds])):
             self.evaluations = self.lessons.evaluations
@@ -82,10 +86,10 @@ class Ranking(PolicyTraining):
             yield arena.cost
             rows, mask, counts = described(board), board.mask(), board.counts.copy()
             right = self.lessons.follow(rng)
-            if (taught := right.any(axis=1)).any():
+            if (taught := right.sum(axis=1) > 0).any():
                 parts.append((rows[taught.repeat(counts)], right[mask & taught[:, None]], counts[taught]))
             arena.advance()
-        if parts:
+        if parts and not self.finished:
             self._fit(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _fit(self, rows: np.ndarray, right: np.ndarray, counts: np.ndarray) -> None:
@@ -100,7 +104,7 @@ class Ranking(PolicyTraining):
             return chances - softmax(np.where(right, prior + predicted, -np.inf)), 2 * chances * (1 - chances) + 1e-6
 
         matrix = self.ranker.forest.matrix(rows)
-        for _ in range(TREES):
+        for _ in range(min(TREES, self.options.trees - len(self.ranker.forest))):
             self.ranker.forest.grow(matrix, derivatives)
 
     def games(self) -> list[Game]:

@@ -1,5 +1,6 @@
 """The tabular form: from a row of numbers, padded on the left, to the same numbers in the order of a solution."""
 
+import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -70,6 +71,11 @@ class Layout:
 class Predictor(ABC):
     """Inputs and outputs are (rows, width), of whole numbers."""
 
+    @property
+    def finished(self) -> bool:
+        """Whether it can learn no more."""
+        return False
+
     @abstractmethod
     def fit(self, inputs: np.ndarray, outputs: np.ndarray, rng: np.random.Generator) -> int:
         """Learn for a short while, and return the number of rows read."""
@@ -97,6 +103,10 @@ class TableTraining(Training):
         self.labels, self.held_out = Labels(course.tasks), Labels(course.held_out)
         self.rounds, self.tabled = 0, 0
 
+    @property
+    def finished(self) -> bool:
+        return self.learner.finished
+
     def _label(self, labels: Labels, most: int) -> None:
         for task in labels.tasks[len(labels.rows) :][:most]:
             if self.course.over():
@@ -110,6 +120,10 @@ class TableTraining(Training):
         return padded(inputs, self.layout.width), padded(outputs, self.layout.width)
 
     def advance(self, progress: float) -> None:
+        if self.finished:
+            self.evaluations += len(self.labels.rows)  # so that a limit on them still ends the run
+            time.sleep(0.001)
+            return
         if self.labels.next and (progress < LABELLING or not any(map(len, self.labels.rows))):
             spent = self.teacher.spent
             self._label(self.labels, ROUND_OF_LABELS)

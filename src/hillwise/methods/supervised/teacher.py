@@ -6,7 +6,7 @@ import numpy as np
 
 from hillwise.core.budget import Budget
 from hillwise.core.driver import Driver
-from hillwise.core.errors import InputError, unknown_name
+from hillwise.core.errors import InputError, unknown_name, warn_once
 from hillwise.core.search import Portfolio
 from hillwise.core.task import Candidate, Task
 from hillwise.learning.model import Arrays, fingerprint
@@ -87,6 +87,7 @@ class Teacher:
             self.spent += tracer.steps
             if actions is not None:
                 return actions
+        warn_once(f"where {self.method.name} gives no solution that the steps can follow, beam makes the label")
         search = self._run(task, Beam()).teams[0].searches[0]
         assert isinstance(search, TreeSearch)
         return search.tree.best_actions.copy() if search.tree.best > -np.inf else None

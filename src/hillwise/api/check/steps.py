@@ -9,6 +9,7 @@ import numpy as np
 from hillwise.api.check.probe import CheckError, Probe
 from hillwise.core.result import number
 from hillwise.core.states import State, copy_state, require_state
+from hillwise.methods.policy.steps import action_feature_names, element_data
 
 MOST_NODES = 6000
 DIVES = 6
@@ -62,6 +63,8 @@ class Explorer:
         self.probe, self.sizes = probe, (probe.call("steps") if probe.task.offers("steps") else probe.task.space).sizes
         self.left = self.leaves = self.cuts = 0
         self.visits, self.recording, self.found = list[Visit](), True, -math.inf
+        self.names = action_feature_names(probe.task)
+        element_data(probe.task, len(self.sizes))
         self.deadline = time.process_time() + MOST_SECONDS
 
     def explore(self, state: State, path: Path, value: float, nodes: int) -> float:
@@ -92,6 +95,8 @@ class Explorer:
             elif self.allowed(state, variable, action):
                 if task.offers("priority"):
                     probe.look("priority", state, variable, action)
+                if task.offers("action_features"):
+                    self.require_features(state, variable, action, path)
                 child, gain = self.child(state, variable, action)
                 if gain > -math.inf:
                     best = max(best, self.best(child, (*path, (int(variable), action)), value + gain))
@@ -102,6 +107,13 @@ class Explorer:
         if self.recording:
             self.visits.append(Visit(state, path, value, best - value, whole=self.cuts == cuts))
         return best
+
+    def require_features(self, state: State, variable: int, action: int, path: Path) -> None:
+        out = np.full(len(self.names), np.nan, np.float32)
+        self.probe.look("action_features", state, variable, action, out)
+        if not np.isfinite(out).all():
+            name = self.names[np.argmin(np.isfinite(out))]
+            raise CheckError("action_features", f"wrote no finite number for {name!r} of action {action}{case(path)}")
 
     def child(self, state: State, variable: int, action: int) -> tuple[State, float]:
         child, self.left = copy_state(state), self.left - 1

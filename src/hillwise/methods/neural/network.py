@@ -84,7 +84,9 @@ class Network(nn.Module):
             mean.flatten(0, -2).index_select(0, slots // wanted.shape[-1]),
         )
         return (
-            inputs.new_zeros(wanted.numel()).scatter(0, slots, self.scorer(torch.cat(pairs, 1))[:, 0]).view_as(wanted)
+            torch.zeros(wanted.numel())
+            .scatter(0, slots, self.scorer(torch.cat(pairs, 1))[:, 0].float())
+            .view_as(wanted)
         )
 
     def standardise(self, steps: Steps) -> None:

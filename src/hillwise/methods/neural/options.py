@@ -1,5 +1,6 @@
 """The options of all networks, and the methods `actor-critic` and `ppo`."""
 
+import dataclasses
 import re
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ from hillwise.core.budget import require_number, require_switch
 from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.extras import require_extra
 from hillwise.core.task import Task
-from hillwise.learning.model import Arrays
+from hillwise.learning.model import Arrays, Model
 from hillwise.learning.trainer import Course, Training
 from hillwise.methods.policy.arena import Policy, View
 from hillwise.methods.policy.learner import Learner
@@ -56,6 +57,11 @@ class Neural(Learner):
             raise InputError("features=false needs steps, and a network that reads the elements; an mlp does not")
         if self.device is not None and not re.fullmatch(r"cpu|cuda(:\d+)?", str(self.device)):
             raise InputError(f"device must be cpu, cuda or cuda:N, got {self.device!r}")
+
+    @classmethod
+    def of(cls, model: Model) -> Learner:
+        """The model may have been trained on another machine."""
+        return dataclasses.replace(super().of(model), device=None)  # type: ignore[call-arg]
 
     def view(self) -> View:
         return View(self.learn or "steps", self.candidates, self.features)

@@ -73,7 +73,7 @@ class Learner(Method, Trainer):
         options = self
         if self.model:
             given = {f.name: v for f in dataclasses.fields(self) if (v := getattr(self, f.name)) != f.default}
-            options = dataclasses.replace(Learner.of(self.model), **given)
+            options = dataclasses.replace(self.of(self.model), **given)
             self.model.require_features(options.view().feature_names(task))
         if (learn := options.learn or "steps") not in Learner.learns:
             raise InputError(f"{self.name} learns {learn} beforehand, with `train`")

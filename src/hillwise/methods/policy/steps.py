@@ -200,6 +200,13 @@ def _free(task: Task) -> bool:
     return _own(task, "is_open") and _own(task, "action_features")
 
 
+def action_feature_names(task: Task) -> list[str]:
+    names = getattr(task.problem, "action_feature_names", None) if task.offers("action_features") else ()
+    if not isinstance(names, tuple | list):
+        raise InputError("`action_features` needs `action_feature_names`, a tuple with a name for each")
+    return list(names)
+
+
 def element_data(task: Task, count: int) -> np.ndarray:
     """The problem's data on its elements, or else their positions."""
     if not task.offers("elements"):
@@ -230,9 +237,7 @@ class StepGame(Game):
         names = [RULE, "priority"] * _own(task, "priority") + ["progress"]
         names += ["action"] * (not isinstance(_space(task), Permutation))
         if _own(task, "action_features"):
-            if not hasattr(task.problem, "action_feature_names"):
-                raise InputError("`action_features` needs `action_feature_names`, a tuple with a name for each")
-            return names + list(task.problem.action_feature_names)
+            return names + action_feature_names(task)
         if _own(task, "elements"):
             return names + [f"data {at + 1}" for at in range(element_data(task, len(_space(task))).shape[1])]
         return [*names, "reward", "bound", "estimate"]

@@ -9,7 +9,7 @@ from hillwise.core.bridge.primitives import lowest_bit, without_lowest_bit
 from hillwise.problems.tsp.bounds import FIRST, Path
 from hillwise.problems.tsp.distances import Distances
 from hillwise.problems.tsp.neighbours import NEAREST, Neighbours
-from hillwise.problems.tsp.skeleton import BELOW, CHILDREN, DEPTH, LINK, Skeleton
+from hillwise.problems.tsp.skeleton import BELOW, CHILDREN, DEPTH, LINK, ROOM, Skeleton
 
 FIGURES = (
     *("distance", "home", "towards home"),
@@ -35,16 +35,21 @@ class Outlook:
 
     def describe(self, path: Path, last: int, city: int, out: np.ndarray) -> None:
         """Write FIGURES for going from `last` to `city`."""
-        distances, home, unit = self.distances, path.ends[FIRST], self.spacing[last]
+        distances, home, unit = self.distances, path.ends[FIRST], self.unit(path, last)
         leg, back = distances.between(last, city), distances.between(city, home)
         out[0], out[1] = squashed(leg / unit), squashed(back / unit)
         out[2] = squashed((distances.between(last, home) - back) / (abs(leg) + 0.01 * unit))
-        closest = self.around(path, last, city, out[3:])
+        closest = self.around(path, last, city, unit, out[3:])
         self.in_tree(path, closest, city, unit, out[10:])
 
-    def around(self, path: Path, last: int, city: int, out: np.ndarray) -> int:
+    def unit(self, path: Path, last: int) -> float:
+        """It grows where few cities are left, so that the end of a large tour looks like a small one."""
+        self.skeleton.follow(path)
+        return 0.3 * self.spacing[last] + 0.7 * abs(self.skeleton.figure(path, ROOM, 0))
+
+    def around(self, path: Path, last: int, city: int, unit: float, out: np.ndarray) -> int:
         """The figures on the other open cities. Returns the open city that is nearest to the last."""
-        distances, unit, nearest = self.distances, self.spacing[last], int(path.ends[FIRST])
+        distances, nearest = self.distances, int(path.ends[FIRST])
         first, second, runner_up = distances.between(city, nearest), math.inf, nearest
         closest, shortest, count, nearer, behind, worst = city, distances.between(last, city), 1, 0, 0.0, 0.0
         for word in range(len(path.open)):
@@ -73,7 +78,6 @@ class Outlook:
     def in_tree(self, path: Path, closest: int, city: int, unit: float, out: np.ndarray) -> None:
         """The figures on the city's place in the skeleton, the last three against that of the closest city."""
         tree = self.skeleton
-        tree.follow(path)
         below, (way_up, longest) = tree.figure(path, BELOW, city), tree.climb(path, closest, city)
         out[0], out[1] = squashed(tree.figure(path, LINK, city) / unit), squashed(below / unit)
         out[2], out[3] = squashed(tree.figure(path, CHILDREN, city) / unit), below == 0

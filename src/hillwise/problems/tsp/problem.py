@@ -26,7 +26,7 @@ from hillwise.problems.tsp.neighbours import WIDTH, Neighbours, find_neighbours
 from hillwise.problems.tsp.outlook import FIGURES, Outlook
 from hillwise.problems.tsp.picture import as_chart, draw_loop
 from hillwise.problems.tsp.referee import legs
-from hillwise.problems.tsp.skeleton import ROWS
+from hillwise.problems.tsp.skeleton import ROOM
 from hillwise.problems.tsp.tour import Tour, ahead, as_tour, beside, commit, open_draft
 
 KINDS = 16  # of move for each city and neighbour
@@ -176,7 +176,12 @@ class TSP:
     def root(self) -> Path:
         room = min(self.n, MOST_SPANNED)
         owed = np.array([self.entries.sum()])
-        scratch = np.zeros(room, np.int64), np.zeros(room), np.zeros(2 * self.n + 1, np.int64), np.zeros(ROWS * self.n)
+        scratch = (
+            np.zeros(room, np.int64),
+            np.zeros(room),
+            np.zeros(2 * self.n + 1, np.int64),
+            np.zeros(ROOM * self.n + 1),
+        )
         return Path(full_set(self.n), np.zeros(2, np.int32), owed, *scratch)
 
     def allowed(self, state: Path, variable: int, action: int) -> bool:

@@ -13,7 +13,8 @@ from hillwise.problems.tsp.distances import Distances
 MOST_IN_TREE = 1024  # of the open cities nearest to the last one; a tree takes time in their square
 LINK, DEPTH, BELOW, CHILDREN, REACH = range(5)
 """The length of the link to the parent, of the way to the root, of all the links below, and of those to children."""
-ROWS = 5
+ROOM = 5
+"""After those rows: the mean distance from the last city to the three nearest that are open."""
 
 
 @dataclass(eq=False)
@@ -42,6 +43,7 @@ class Skeleton:
     def gather(self, path: Path) -> int:
         """List the cities for the tree, and return their number. The others hang from the root by links of 0."""
         cities, figures, n, count, radius = path.scratch_tree, path.scratch_figures, self.n, 0, 0.0
+        first = second = third = math.inf
         for word in range(len(path.open)):
             bits = path.open[word]
             while bits:
@@ -49,7 +51,14 @@ class Skeleton:
                 cities[count], cities[n + city], count = city, path.ends[FIRST], count + 1
                 for row in range(REACH):
                     figures[row * n + city] = 0.0
-                radius = max(radius, self.distances.between(path.ends[LAST], city))
+                length = self.distances.between(path.ends[LAST], city)
+                first, second, third = (
+                    min(first, length),
+                    min(second, max(first, length)),
+                    min(third, max(second, length)),
+                )
+                radius = max(radius, length)
+        figures[ROOM * n] = (first + min(second, radius) + min(third, radius)) / 3
         for _ in range(200):
             if count <= MOST_IN_TREE:
                 break

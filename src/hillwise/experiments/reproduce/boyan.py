@@ -83,16 +83,15 @@ def _methods(name: str, problem: Problem, setting: Setting) -> Section:
         for label, (method, options) in entries.items()
     }
     rivals = [label for label in entries if label.startswith(("climbing", "annealing", "STAGE,"))]
-    findings = [
-        f"at equal {limit}, STAGE {_verdicts({rival: values[rival][at] for rival in rivals}, values['STAGE'][at], problem)}"
-        for at, limit in enumerate(("evaluations", "time"))
-    ]
+    by_count, by_time = (
+        _verdicts({rival: values[rival][at] for rival in rivals}, values["STAGE"][at], problem) for at in range(2)
+    )
     return Section(
         title=f"{TITLES[name]} of {instance_name(problem)}, the mean of {len(seeds)} runs",
         claim=CLAIMS[name],
         header=["Search", f"{evaluations:,} evaluations", f"{seconds:g} s"],
         rows=[[label, *(f"{mean:.5g}" for mean in found.mean(axis=1))] for label, found in values.items()],
-        finding=f"{'. And '.join(findings)}. Each is a paired test at 5%.",
+        finding=f"by paired tests at 5%, at equal evaluations STAGE {by_count}. At equal time it {by_time}.",
     )
 
 
@@ -153,6 +152,6 @@ def _knapsacks(setting: Setting) -> Section:
         claim="ROUT learns an acyclic problem's values backwards, from far fewer fitted samples than TD(lambda).",
         header=["Rule", "Instances exact", "Samples fitted", "Those that changed a value", "Steps simulated"],
         rows=rows,
-        finding=f"ROUT fits {rout[2]:,} samples and the best TD(lambda) {samples:,}, of which {changes:,} change a value. "
-        f"They simulate {rout[4]:,} and {steps:,} steps.",
+        finding=f"ROUT fits {rout[2]:,} samples and the best TD(lambda) {samples:,}, of which {changes:,} change a "
+        f"value. They simulate {rout[4]:,} and {steps:,} steps.",
     )

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from hillwise.core.bridge import bind
 from hillwise.core.task import Task
 from hillwise.learning.model import Arrays, Model
+from hillwise.learning.regression import SAMPLES
 from hillwise.learning.trainer import Course, Cut
 from hillwise.learning.value import ValueFunction
 from hillwise.methods.local.anneal import Anneal, Annealing
@@ -20,6 +22,7 @@ from hillwise.methods.value.options import RuleOptions
 SLICE, UNCOMPILED_SLICE = 4096, 256  # evaluations before the first look at the clock
 VALIDATION_RUNS = 16
 PROBES = 200
+POOLED = 8  # the fewest instances whose samples are fitted together
 
 
 class Practice:
@@ -28,6 +31,7 @@ class Practice:
         search = Learning(options, Follower(), course.tasks[0], np.random.default_rng(course.seed))
         Annealing(Anneal(weights="zero"), course.tasks[0], search.rng)  # compiles here, where the clock stands still
         self.names, regression = search.guidance.names, search.engine.regression
+        self.regression, self.refit = regression, bind(regression, "fit")
         self.objective = search.guidance.walk.own
         self.memory = {
             "fitted": regression.function.parameters,
@@ -64,20 +68,28 @@ class Practice:
         return units
 
     def fit(self, rng: np.random.Generator) -> int:
-        """Go on learning on one more instance. Returns the evaluations."""
-        task, memory = self.course.tasks[rng.integers(len(self.course.tasks))], self.memory
-        search = Learning(self.options, Follower(), task, rng)
-        if search.guidance.names != self.names:
-            self._model({}).require_features(search.guidance.names)
-        regression = search.engine.regression
-        regression.function.parameters[:], regression.samples[:] = memory["fitted"], memory["samples"]
-        regression.stored = int(memory["stored"][0])
-        self._run(search)
+        """Learn on one more instance, with V so far among the kept functions. Returns the evaluations."""
+        task = self.course.tasks[rng.integers(len(self.course.tasks))]
+        function = self.function()
+        known = self._model({"function": function.parameters, "schedule": np.tile(function.weights, (2, 1))})
+        search = self._run(Learning(self.options, Follower(model=known), task, rng))
         motion, spent = self._probe(task, rng)
-        memory["fitted"][:], memory["samples"][:] = regression.function.parameters, regression.samples
-        memory["stored"][0] = regression.stored
-        memory["motion"] += motion
+        self.memory["motion"] += motion
+        if stored := min(search.engine.regression.stored, SAMPLES):
+            self._pool(rng.permutation(search.engine.regression.samples[:stored])[: SAMPLES // POOLED])
         return search.evaluations + spent
+
+    def _pool(self, samples: np.ndarray) -> None:
+        """Fit again with an instance's samples. They are moved to the others' mean: search cannot change what sets
+        one instance apart from another, and such differences would swamp those between its states."""
+        regression = self.regression
+        if stored := int(self.memory["stored"][0]):
+            samples += regression.samples[:stored].mean(axis=0) - samples.mean(axis=0)
+        regression.stored = stored
+        for *features, target in samples:
+            regression.store(np.array(features), target)
+        self.memory["stored"][0] = regression.stored
+        self.refit()
 
     def _probe(self, task: Task, rng: np.random.Generator) -> tuple[np.ndarray, int]:
         """Look at the moves of plain annealing, half way through a run."""

@@ -6,7 +6,7 @@ import statistics
 import numpy as np
 
 import hillwise as hw
-from benchmarks.harness import DATA, installed, median_seconds, runs, table
+from benchmarks.harness import DATA, installed, median_seconds, table
 from hillwise.problems.channel.pieces import DOWN
 
 SECONDS, PEER_SECONDS = 2.0, 15.0
@@ -69,12 +69,11 @@ def public():
 
 
 def generated():
-    for family in ("columns=1000", "columns=1000,spread=100", "columns=10000", "columns=30000"):
-        results = [runs("channel", f"random:{family},seed={seed}", seeds=[0], seconds=SECONDS)[0] for seed in range(3)]
-        means = [
-            statistics.fmean(getattr(result, name) for result in results) for name in ("value", "bound", "seconds")
-        ]
-        yield family, *means, sum(result.status == "optimal" for result in results)
+    for family in ("columns=1000", "columns=1000,spread=100", "columns=10000", "columns=100000"):
+        channels = hw.read("channel", f"random:{family},count=3")
+        results = [hw.solve(channel, seconds=SECONDS, workers=1) for channel in channels]
+        rows = [(r.value, channel.best_possible(), r.seconds) for r, channel in zip(results, channels, strict=True)]
+        yield family, *map(statistics.fmean, zip(*rows, strict=True)), sum(r.status == "optimal" for r in results)
 
 
 def main():

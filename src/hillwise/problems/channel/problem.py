@@ -120,7 +120,7 @@ class Channel:
     def effort(self) -> dict[str, float]:
         if len(self.net) <= 5000:
             return {"greedy": 0.1, "exact": 0.25, "beam": 0.65}
-        return {"greedy": 0.1, "exact": 0.02, "beam": 0.88}
+        return {"greedy": 0.1, "beam": 0.9}
 
     def greedy(self) -> np.ndarray:
         """Fill each track by its plan. Of a few ways to plan, the best counts."""

@@ -9,6 +9,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from hillwise.core.bridge import Kernel, bind
+from hillwise.core.bridge.primitives import scramble
 from hillwise.core.random import Random
 from hillwise.core.task import Task
 from hillwise.learning.trainer import Cut
@@ -36,6 +37,8 @@ class Outcome(NamedTuple):
     gains: np.ndarray
     missed: np.ndarray
     """0 for an episode that found a solution, and else 1 plus the number of steps that it had left."""
+    paths: np.ndarray
+    """A hash code of each episode's choices."""
     moments: np.ndarray
     """(3, features): the number of values seen, their sum, and the sum of their squares."""
     evaluations: int
@@ -50,6 +53,7 @@ class Episodes(Kernel):
     rng: Random
     gains: np.ndarray
     missed: np.ndarray
+    paths: np.ndarray
     moments: np.ndarray
     cost: int
     """The most evaluations in a step."""
@@ -64,7 +68,9 @@ class Episodes(Kernel):
         board, scoring = self.board, self.scoring
         while scoring.first < len(self.gains) and self.play.tally[EVALUATIONS] + self.cost <= self.limit:
             if self.begun:
-                self.play.take(0, self.choice())
+                slot = self.choice()
+                self.paths[scoring.first] = scramble(int(self.paths[scoring.first]), slot + 1)
+                self.play.take(0, slot)
             else:
                 if self.draws:
                     self.play.walk.rng.seed = self.seed  # type: ignore[attr-defined]
@@ -106,7 +112,7 @@ class Player:
         board = view.board(1, task)
         self.game = view.game(task, board, 1, np.random.default_rng(0))
         scoring, draws = Scoring.of(like, board.features, board.counts), view.learn == "moves"
-        empty = np.zeros(0), np.zeros(0), np.zeros((3, 0))
+        empty = np.zeros(0), np.zeros(0), np.zeros(0, np.int64), np.zeros((3, 0))
         self.episodes = Episodes(self.game.play, board, scoring, Random(1), *empty, self.game.cost, draws)
         self.run, self.slice = task.bind(self.episodes), self.game.cost
         if not self.run.compiled:
@@ -121,12 +127,12 @@ class Player:
         return self.episodes.scoring.first < len(self.episodes.gains)
 
     def seat(self, job: Job) -> None:
-        episodes = self.episodes
+        episodes, size = self.episodes, len(job.networks.weights)
         if episodes.draws or job.slips:
             self.game.renew(rng := np.random.default_rng(job.seed))
             episodes.seed, episodes.rng.seed = Random.drawn_from(rng).seed, Random.drawn_from(rng).seed
         episodes.scoring.use(job.networks)
-        episodes.gains, episodes.missed = np.zeros(len(job.networks.weights)), np.zeros(len(job.networks.weights))
+        episodes.gains, episodes.missed, episodes.paths = np.zeros(size), np.zeros(size), np.zeros(size, np.int64)
         episodes.moments = np.zeros((3, job.networks.scaling.shape[1]))
         episodes.slips, episodes.measures, episodes.begun, episodes.scoring.first = job.slips, job.measures, False, 0
         self.before = self.evaluations
@@ -137,7 +143,10 @@ class Player:
         self.run()
 
     def outcome(self) -> Outcome:
-        return Outcome(self.episodes.gains, self.episodes.missed, self.episodes.moments, self.evaluations - self.before)
+        episodes = self.episodes
+        return Outcome(
+            episodes.gains, episodes.missed, episodes.paths, episodes.moments, self.evaluations - self.before
+        )
 
     def complete(self, job: Job, over: Callable[[], bool]) -> Outcome:
         self.seat(job)

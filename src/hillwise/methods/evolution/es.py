@@ -14,6 +14,10 @@ from hillwise.methods.evolution.layered import Layered, LayeredBreed
 from hillwise.methods.evolution.networks import Networks
 from hillwise.methods.policy.learner import Learner
 
+LOSSES = 0.25
+"""The weight of a loss beside a gain. Most changes to a good rule do harm, so at full weight the centre would retreat
+to where no change alters a choice."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class EvolutionStrategies(Layered):
@@ -63,7 +67,8 @@ class _Cloud(LayeredBreed):
         return [self.wiring.weighted(weights) for weights in tried]
 
     def select(self, fitness: np.ndarray, rng: np.random.Generator) -> None:
-        lead = np.subtract(*np.split(fitness, 2, axis=1))
+        above = fitness - np.median(fitness, axis=1, keepdims=True)
+        lead = np.subtract(*np.split(np.maximum(above, LOSSES * above), 2, axis=1))
         self.evolution.update(self.noise.reshape(lead.size, -1), lead.ravel(), self.options.rate)
 
     def champion(self) -> Networks:

@@ -61,10 +61,7 @@ class _Pool(LayeredBreed):
         self.members, self.fitness = self.children[order], means[order]
 
     def champion(self) -> Networks:
-        return self.wiring.weighted(self.members[: self.parents].mean(0) if MEAN else self.members[0])
+        return self.wiring.weighted(self.members[0])
 
     def arrays(self) -> Arrays:
         return {"members": self.members, "fitness": self.fitness}
-
-
-MEAN = 0

@@ -12,11 +12,12 @@ from hillwise.methods.evolution.options import MOST_UNITS, NeuroEvolution
 from hillwise.methods.evolution.training import Breed
 
 UNITS = 8
-PRIOR = 0.3  # the first weight of the hand rule: changes of the usual size overrule it now and then
 
 
 @dataclass(frozen=True, kw_only=True)
 class Layered(NeuroEvolution):
+    prior = 0.3
+
     units: int | None = None
     """In the hidden layer. Default: 8. With 0 the policy is linear."""
     noise: float = 0.1
@@ -31,7 +32,8 @@ class Layered(NeuroEvolution):
 class LayeredBreed(Breed):
     def __init__(self, options: Layered, inputs: int, ruled: bool, rng: np.random.Generator) -> None:
         self.options, self.size = options, options.population or self.size
-        self.wiring = Networks.layered(inputs, UNITS if options.units is None else options.units, PRIOR * ruled, rng)
+        units = UNITS if options.units is None else options.units
+        self.wiring = Networks.layered(inputs, units, options.prior * ruled, rng)
         self.begin(self.wiring.weights[0])
 
     @abstractmethod

@@ -1,7 +1,7 @@
 """What `es`, `ga` and `neat` share as methods, and their networks as the decoders use them."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -16,11 +16,14 @@ from hillwise.methods.evolution.training import Evolver, Evolving
 from hillwise.methods.policy.arena import Arena, Policy
 
 MOST_MEMBERS, MOST_UNITS, MOST_INSTANCES = 4096, 128, 1024
+SHARPNESS = 2.0  # the logit that a score the size of `prior` stands for
 
 
 @dataclass(frozen=True, kw_only=True)
 class NeuroEvolution(Evolver):
     distributes = True
+    prior: ClassVar[float]
+    """The first weight of the hand rule, which changes of the usual size overrule now and then."""
 
     population: int | None = None
     """Networks that play each instance of a generation. Default: 16 for es, 64 for ga and 150 for neat."""
@@ -36,29 +39,26 @@ class NeuroEvolution(Evolver):
         return Evolving(self, course)
 
     def policy(self, weights: Arrays, task: Task) -> Policy:
-        return EvolvedPolicy(Networks.saved(weights, len(self.view().feature_names(task))))
+        return EvolvedPolicy(Networks.saved(weights, len(self.view().feature_names(task))), SHARPNESS / self.prior)
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
         return _Limited(super().start(task, rng, worker))
 
 
 class EvolvedPolicy:
-    def __init__(self, network: Networks) -> None:
-        self.network = network
+    def __init__(self, network: Networks, sharpness: float) -> None:
+        self.network, self.sharpness = network, sharpness
 
     def begin(self, arena: Arena) -> None:
         self.scoring = Scoring.of(self.network, arena.board.features, arena.board.counts)
-        self.run = bind(self.scoring)
+        self.run = bind(self.scoring).quick()
 
     def scores(self, arena: Arena) -> np.ndarray:
-        self.run.quick()()
-        return SHARPNESS * self.scoring.scores[0, 0]
+        self.run()
+        return self.sharpness * self.scoring.scores[0, 0]
 
     def branch(self, parents: np.ndarray) -> None:
         """It has no memory."""
-
-
-SHARPNESS = 4.0
 
 
 class _Limited(Search):

@@ -17,6 +17,8 @@ from hillwise.methods.policy.learner import UNSOLVED, Learner, PolicyTraining
 
 MEASURED = 16  # instances on which the features are measured
 STEPS = 2**19  # in a generation, unless options say otherwise
+EXPLORED = 2  # episodes with slips for each that only repeated an earlier one
+MOST_SEEN, MOST_WEIGHTS = 2**18, 2**23
 SLIPS = 0.1  # while the features are measured, so that they show more than the hand rule's own path
 
 
@@ -71,7 +73,9 @@ class Evolving(PolicyTraining):
         self.batch = options.batch or int(np.clip(STEPS // (self.steps * self.breed.size), 1, self.breed.batch))
         if course.learn == "steps" and not self.breed.varies:
             self.batch = min(self.batch, len(course.tasks))  # an episode would only repeat itself
-        self.league = League(course, self.view)
+        if self.breed.size * (self.batch if self.breed.varies else 1) * self.champion().weights.size > MOST_WEIGHTS:
+            raise InputError(f"a generation holds at most {MOST_WEIGHTS:,} weights; lower population, batch or units")
+        self.league, self.seen, self.slips = League(course, self.view), set[int](), 1 / self.steps
         self.player = Player(self.view, course.tasks[0], self.champion())  # compiles where the clock leaves that out
 
     def champion(self) -> Networks:
@@ -104,7 +108,7 @@ class Evolving(PolicyTraining):
         self.evaluations += max(1, spent)
 
     def round(self, progress: float) -> Work:
-        """On one instance. Its networks soon all repeat a few solutions, so the champion also plays with slips."""
+        """On one instance. As far as its networks repeat their episodes, the champion also plays with slips."""
         generation = self._generation()
         jobs: list[Job] | None = next(generation)
         while jobs:
@@ -112,15 +116,25 @@ class Evolving(PolicyTraining):
             for job in jobs:
                 outcomes.append((yield from self._paced(job)))
             jobs = _sent(generation, outcomes)
-        if self.course.learn == "steps":
-            champion, turn = self.champion(), int(self.generation[0])
-            copies = champion.weighted(champion.weights.repeat(self.batch * self.breed.size // 2 + 1, axis=0))
-            yield from self._paced(Job(0, copies, self.played[0].seed, 2 ** (turn % 4) / self.steps))
+        if self.course.learn == "steps" and (repeats := sum(map(self._repeats, outcomes))):
+            champion = self.champion()
+            copies = champion.weighted(champion.weights.repeat(EXPLORED * repeats, axis=0))
+            outcome = yield from self._paced(Job(0, copies, self.played[0].seed, self.slips))
+            stale = self._repeats(outcome) > len(outcome.paths) / 4
+            self.slips = min(max(self.slips * (2 if stale else 0.5), 1 / self.steps), 1.0)
+
+    def _repeats(self, outcome: Outcome) -> int:
+        if len(self.seen) > MOST_SEEN:
+            self.seen.clear()
+        known = len(self.seen)
+        self.seen.update(outcome.paths.tolist())
+        return len(outcome.paths) - (len(self.seen) - known)
 
     def _paced(self, job: Job) -> Generator[int, None, Outcome]:
         player = self.player
         yield player.game.cost
         player.seat(job)
+        self.evaluations = player.evaluations
         while True:
             player.advance(self.room())
             self.evaluations = player.evaluations

@@ -11,14 +11,13 @@ from hillwise.methods.evolution.networks import Networks
 from hillwise.methods.evolution.options import NeuroEvolution
 from hillwise.methods.evolution.training import Breed
 
-PRIOR = 2.0  # the first weight of the hand rule
-
 
 @dataclass(frozen=True, kw_only=True)
 class NEAT(Heredity, NeuroEvolution):
     """Evolve a policy's wiring along with its weights, in species (Stanley and Miikkulainen 2002)."""
 
     name = "neat"
+    prior = 2.0
 
     def __post_init__(self) -> None:
         Heredity.__post_init__(self)
@@ -29,14 +28,14 @@ class NEAT(Heredity, NeuroEvolution):
 
 
 class _Growing(Breed):
-    batch = 32
+    batch = 16
 
     def __init__(self, options: NEAT, inputs: int, ruled: bool, rng: np.random.Generator) -> None:
         self.size = options.population or 150
         heredity = {field.name: getattr(options, field.name) for field in dataclasses.fields(Heredity)}
         self.population = Population(inputs, 1, self.size, int(rng.integers(2**62)), **heredity)
         if ruled:
-            self.adopt(Networks.layered(inputs, 0, PRIOR, rng))
+            self.adopt(Networks.layered(inputs, 0, options.prior, rng))
 
     def propose(self, batch: int, rng: np.random.Generator) -> list[Networks]:
         return [self.population.networks] * batch

@@ -66,7 +66,7 @@ class Population:
         self.networks = Networks(
             *wiring, np.zeros((size, most)), unscaled(inputs), inputs + 1 + outputs + most, outputs
         )
-        self.species, self.generation, self.threshold = np.zeros(size, np.int64), np.zeros(1, np.int64), np.ones(1)
+        self.species, self.generation, self.threshold = np.zeros(size, np.int64), np.zeros(1, np.int64), np.full(1, 3.0)
         self.records, self.stale = np.zeros(kinds), np.zeros(kinds, np.int64)
         self.breeding = Breeding(
             self.genomes,
@@ -161,7 +161,7 @@ class Population:
     def arrays(self) -> Arrays:
         """All that changes, as the arrays themselves: to go on from a copy of them, write it into a new population's."""
         genomes, networks = self.genomes, self.networks
-        arrays = {name: getattr(genomes, name) for name in ("genes", "weights", "lengths")}
+        arrays = {name: getattr(genomes, name)[: self.size] for name in ("genes", "weights", "lengths")}
         arrays |= {f"link {name}": getattr(networks, name) for name in ("sources", "targets", "counts", "weights")}
         arrays |= {name: getattr(self, name) for name in ("species", "records", "stale", "threshold", "generation")}
         return arrays | {"innovations": self.breeding.innovations}

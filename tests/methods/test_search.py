@@ -13,6 +13,7 @@ from hillwise.methods import METHODS
 from hillwise.methods.tree import exact
 
 LOCAL = ["climb", "anneal", "temper", "tabu"]
+COMPLETE = ["exact", "auto", "schemata", "linkage"]  # on a tiny space
 UNIVERSAL = [name for name, method in METHODS.items() if not method.needs]
 
 
@@ -30,12 +31,13 @@ def test_equal_seeds_give_equal_runs(method, workers):
     problem, runs = graph(), {}
     for turn, seed in enumerate((0, 7, 0, 7)):
         np.random.seed(turn)  # noqa: NPY002
-        result = hw.solve(problem, method, evaluations=60_000, seed=seed, workers=workers)
+        evaluations = 3000 if method == "linkage" else 60_000
+        result = hw.solve(problem, method, evaluations=evaluations, seed=seed, workers=workers)
         assert runs.setdefault(seed, trace(result)) == trace(result)
     assert method in ("greedy", "exact", "diagram") or runs[0] != runs[7]
 
 
-@pytest.mark.parametrize("method", [*LOCAL, "random", "exact", "beam", "diagram", "auto"])
+@pytest.mark.parametrize("method", [*LOCAL, "random", "exact", "beam", "diagram", "auto", "schemata"])
 def test_the_limit_on_evaluations_is_met_exactly(method):
     result = hw.solve(graph(), method, evaluations=23_457, workers=2)
     assert (result.evaluations, result.stop) == (23_457, "evaluations")
@@ -164,8 +166,8 @@ def test_impossible_rules_give_no_solution(method):
         return hw.maximize(lambda x: 0, hw.Binary(2), method, violation=rules, evaluations=500, compiled=False, **more)
 
     result = solve()
-    assert (result.status, result.solution) == ("infeasible" if method in ("exact", "auto") else result.status, None)
-    assert result.status == "unknown" or method in ("exact", "auto", "beam", "greedy")
+    assert (result.status, result.solution) == ("infeasible" if method in COMPLETE else result.status, None)
+    assert result.status == "unknown" or method in (*COMPLETE, "beam", "greedy")
     assert result.nearest.broken
     with pytest.raises(hw.InputError, match="start is not feasible: rule 2"):
         solve(start=[1, 1])

@@ -51,7 +51,7 @@ class Oracle:
     def __init__(self, task: Task) -> None:
         self.task, self.terms = task, task.terms
         self.best: Candidate | None = None
-        self.evaluations, self.goal = 0, math.inf
+        self.evaluations, self.best_at, self.goal = 0, 0, math.inf
         self.xs, self.scores, self.done = np.empty((0, len(task.space)), np.int64), np.empty((0, 2)), 0
         self.sheet: Sheet | None = None
         self.compiled: Bound | None = None
@@ -118,7 +118,7 @@ class Oracle:
         self.scores[self.done] = found.gain, found.violation
         self.done, self.evaluations = self.done + 1, self.evaluations + 1
         if found.beats(self.best):
-            self.best = found
+            self.best, self.best_at = found, self.evaluations
 
     def _score_compiled(self, count: int) -> None:
         sheet: Any = self.sheet
@@ -132,9 +132,10 @@ class Oracle:
         )
         self.compiled()  # type: ignore[misc]
         self.scores[self.done : self.done + sheet.at] = sheet.scores[: sheet.at]
-        self.done, self.evaluations = self.done + sheet.at, self.evaluations + sheet.at
         if found := sheet.scorer.best(self.best):
-            self.best = found
+            row = (sheet.scores == (found.gain, found.violation)).all(axis=1).argmax()
+            self.best, self.best_at = found, self.evaluations + int(row) + 1
+        self.done, self.evaluations = self.done + sheet.at, self.evaluations + sheet.at
 
     def _trial(self, watch: Stopwatch) -> None:
         """Time a call, and settle where the rest will run once that is clear."""

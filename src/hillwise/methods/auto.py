@@ -10,11 +10,13 @@ from hillwise.core.search import Method, Portfolio
 from hillwise.core.task import Task
 from hillwise.learning.model import Model
 from hillwise.methods.blackbox import Linkage
-from hillwise.methods.blackbox.surrogate import MOST_EVALUATIONS, Surrogate
+from hillwise.methods.blackbox.surrogate import Surrogate
 from hillwise.methods.catalogue import SEARCHES, follower
 
 ENUMERABLE = 26  # the base-2 logarithm of the most solutions that are worth trying to enumerate
 FEW_CALLS = 20_000  # a limit on evaluations that tells of a slow objective
+FEWEST_CALLS, OPENING = 1000, 300  # the surrogate chooses all of so few calls, and else the first ones
+MOST_MODELLED = 2000  # variables
 COSTLY_SECONDS = 2e-4  # of a call: several times what `linkage` spends on choosing a solution
 MODELLED_SECONDS = 5e-3  # of a batch of calls: about what the surrogate spends on choosing it
 SHORTCUTS = ("effort", "delta", "step", "improve")  # hooks with which search need not call the objective
@@ -54,15 +56,18 @@ def _frugal(task: Task) -> Method | None:
     if terms.executor is None and any(map(task.offers, SHORTCUTS)):
         return None
     if budget.evaluations is not None:
-        if terms.executor is None and budget.evaluations > FEW_CALLS:
-            return None
-        hopeful = task.space.log2_count() > math.log2(budget.evaluations + 1)  # or else all solutions are scored anyway
-        return Surrogate() if budget.evaluations <= MOST_EVALUATIONS and hopeful else Linkage()
-    if terms.executor is not None:  # its calls may not even work here, so none is timed
-        return Surrogate()
+        return _learner(task, budget.evaluations) if budget.evaluations <= FEW_CALLS or terms.executor else None
+    if terms.executor is not None:  # the objective may not even work on this machine, so no call is timed
+        return _learner(task, 0)
     if budget.seconds == 0 or (cost := seconds_per_call(task, COSTLY_SECONDS)) < COSTLY_SECONDS:
         return None
-    return Surrogate() if cost >= MODELLED_SECONDS and budget.seconds / cost <= MOST_EVALUATIONS else Linkage()
+    return _learner(task, budget.seconds / cost) if cost >= MODELLED_SECONDS else Linkage()
+
+
+def _learner(task: Task, calls: float) -> Method:
+    if len(task.space) > MOST_MODELLED or task.space.log2_count() <= math.log2(calls + 1):  # all can be scored
+        return Linkage()
+    return Surrogate(modelled=FEWEST_CALLS if calls <= FEWEST_CALLS else OPENING)
 
 
 def _default_effort(task: Task) -> dict[str, float]:

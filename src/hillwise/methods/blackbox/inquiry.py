@@ -32,7 +32,8 @@ class Inquiry(Search):
     def __init__(self, task: Task, rng: np.random.Generator) -> None:
         self.space, self.rng, self.terms, self.sign = task.space, rng, task.terms, task.sign
         self.oracle, self.lanes = Oracle(task), range(task.terms.workers)
-        self.memory, self.repeats = Memory(len(task.space), rng), 0
+        expected = min(task.terms.budget.evaluations or 0, MOST_REMEMBERED)
+        self.memory, self.repeats = Memory(len(task.space), rng, expected), 0
         self.fresh = np.zeros(0, bool)
         """Which solutions of the last batch were new."""
         small = task.space.log2_count() <= ENUMERABLE
@@ -49,6 +50,10 @@ class Inquiry(Search):
 
     @abstractmethod
     def plan(self) -> Plan[None]: ...
+
+    @abstractmethod
+    def learned(self) -> dict[str, Any]:
+        """For the details of the result."""
 
     def hear(self, incumbent: float, goal: float) -> None:
         self.oracle.goal = goal
@@ -80,6 +85,9 @@ class Inquiry(Search):
     def bound(self) -> float:
         return -math.inf if self.finished == "finished" else math.inf
 
+    def details(self) -> dict[str, Any]:
+        return {"evaluations_to_best": self.oracle.best_at} | self.learned()
+
     def recall(self, x: np.ndarray) -> Score | None:
         place, scores = self.memory.place(x), self.memory.scores
         self.repeats += place >= 0
@@ -99,6 +107,10 @@ class Inquiry(Search):
         """Gives way whenever the oracle has a batch to score."""
         plan = self.plan()
         xs = next(plan)
+        if not len(self.memory):  # as without a pool, the origin comes first; but here it need not be waited for
+            scores, fresh = yield from self._score(np.vstack([self.origin, xs]))
+            self.fresh = fresh[1:]
+            xs = plan.send(scores[1:])
         while True:
             if len(self.memory) > MOST_REMEMBERED:
                 self.memory.clear()

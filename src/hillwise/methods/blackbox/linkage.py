@@ -41,7 +41,8 @@ class Linking(Inquiry):
     def plan(self) -> Plan[None]:
         start = self.oracle.best.x if self.oracle.best else self.origin
         top = yield from self.mixer.climb((yield from self.mixer.best_of([start])))
-        plans = [self.mixer.wander(top), self.mixer.pyramid(top)]
+        walk = self.mixer.skirt if self.task.offers("violation") else self.mixer.wander
+        plans = [walk(top), self.mixer.pyramid(top)]
         if not self.neighbours.permutes and self.space.sizes.max() <= MOST_VALUES:
             self.prober = Prober(self, self._polynomial(top))
             plans.append(self.prober.plan())
@@ -59,7 +60,7 @@ class Linking(Inquiry):
         lack, gain = base.score
         return Polynomial(base.x, self.space.sizes, complex(gain, -lack), self.task.precision / 100)
 
-    def details(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, Any]:
         if (prober := self.prober) and not prober.dense:
             terms = sum(1 for _ in prober.polynomial.weights())
             return {"groups": prober.polynomial.groups(), "by": "tests", "terms": terms, "complete": prober.complete}

@@ -7,6 +7,7 @@ import numpy as np
 from hillwise.core.bridge import Bound, Kernel, bind
 
 FEW = 16  # keys, which Python places sooner than it can call compiled code
+LONG_RUN = 100_000  # solutions, after which room is made for all that are expected
 KEY, PLACE = range(2)
 
 
@@ -39,7 +40,8 @@ class Index(Kernel):
 
 
 class Memory:
-    def __init__(self, variables: int, rng: np.random.Generator) -> None:
+    def __init__(self, variables: int, rng: np.random.Generator, expected: int = 0) -> None:
+        self.expected = expected
         self.multipliers = rng.integers(-(2**63), 2**63, variables) | 1
         self.index = Index(
             np.zeros((1024, 2), np.int64), np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, bool)
@@ -58,7 +60,8 @@ class Memory:
     def admit(self, xs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The place of each solution's score, and whether it is new. New ones take the next places."""
         if (needed := len(self) + len(xs)) > len(self.scores):
-            self._grow(2 << needed.bit_length())
+            long = LONG_RUN < needed <= self.expected
+            self._grow(1 << self.expected.bit_length() if long else 2 << needed.bit_length())
         return self._number(np.einsum("ij,j->i", xs, self.multipliers))
 
     def clear(self) -> None:

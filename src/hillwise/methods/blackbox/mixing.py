@@ -1,9 +1,11 @@
 """Search that needs no exact structure: climbing with kicks, and the population pyramid of Goldman and Punch (P3)."""
 
+import itertools
+import math
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from hillwise.methods.blackbox.inquiry import Inquiry, Plan, Score, as_scores
 from hillwise.methods.blackbox.neighbours import Change, Neighbours
 
 MOST_CLUSTERED, MOST_COMPARED = 400, 200  # variables in one linkage tree, and solutions behind it
+PRICE_STEP = 1.1
 DONORS = 8  # tried for one that differs in a group
 
 
@@ -24,6 +27,8 @@ class Mixer:
         self.inquiry, self.neighbours, self.rng = inquiry, neighbours, inquiry.rng
         self.levels: list[list[np.ndarray]] = []
         self.members: set[int] = set()
+        self.trade = np.zeros(2)
+        """The sums of the changes in violation and in gain, over moves that changed the violation."""
         self.helpful: Counter[tuple[int, ...]] = Counter()
         """The groups whose exchange improved a solution."""
 
@@ -31,29 +36,39 @@ class Mixer:
         scores = as_scores((yield np.array(xs)))
         return max(map(Point, xs, scores), key=lambda point: point.score)
 
-    def improve(self, point: Point, changes: Iterator[Change]) -> Plan[Point]:
-        """Keep each change that does no harm. Of those tried side by side, the other good ones are tried again."""
-        inquiry, again = self.inquiry, deque[Change]()
+    def improve(
+        self, point: Point, changes: Iterator[Change], merit: Callable[[Score], Any] = tuple, patience: float = math.inf
+    ) -> Plan[Point]:
+        """Keep each change that does no harm, until `patience` of them in a row have gained nothing.
+
+        Of the changes that are tried side by side, the best is kept, and the other good ones are tried again.
+        """
+        inquiry, again, failures = self.inquiry, deque[Change](), 0
         while True:
             tried, xs = list[Change](), list[np.ndarray]()
-            while len(xs) < inquiry.terms.workers and (change := again.popleft() if again else next(changes, None)):
+            while len(xs) < inquiry.terms.workers and failures < patience:
+                if not (change := again.popleft() if again else next(changes, None)):
+                    break
+                failures += 1
                 if (score := inquiry.recall(x := change(point.x))) is None:
                     tried.append(change)
                     xs.append(x)
-                elif score > point.score:
-                    point = Point(x, score)
+                elif merit(score) >= merit(point.score):
+                    point, failures = Point(x, score), failures * (merit(score) == merit(point.score))
             if not xs:
                 return point
             scores = as_scores((yield np.array(xs)))
-            top = scores.index(max(scores))
-            again.extend(change for at, change in enumerate(tried) if scores[at] > point.score and at != top)
-            if scores[top] >= point.score:
-                point = Point(xs[top], scores[top])
+            if scores[0][0] != point.score[0]:
+                self.trade += np.abs(np.subtract(scores[0], point.score))
+            merits, own = list(map(merit, scores)), merit(point.score)
+            top = merits.index(max(merits))
+            again.extend(change for at, change in enumerate(tried) if merits[at] > own and at != top)
+            if merits[top] >= own:
+                point, failures = Point(xs[top], scores[top]), failures * (merits[top] == own)
 
     def climb(self, point: Point) -> Plan[Point]:
-        while (after := (yield from self.improve(point, self.neighbours.sweep()))).score > point.score:
-            point = after
-        return after
+        sweep = list(self.neighbours.sweep())
+        return (yield from self.improve(point, itertools.cycle(sweep), patience=len(sweep)))
 
     def wander(self, point: Point) -> Plan[None]:
         """Kick and climb, going on from any result that is no worse, or from a better one found by other means."""
@@ -65,6 +80,18 @@ class Mixer:
             kicked = yield from self.best_of([self.neighbours.moved(point.x, moves) for _ in inquiry.lanes])
             if (after := (yield from self.climb(kicked))).score >= point.score:
                 point = after
+
+    def skirt(self, point: Point) -> Plan[None]:
+        """Climb with a price on violation that rises outside the rules and falls inside, and so along their edge."""
+        factor, stretch = 1.0, max(8, len(point.x) // 2)
+        while True:
+            before, changes = point, self.neighbours.sweep()
+            while some := list(itertools.islice(changes, max(stretch, len(self.inquiry.lanes)))):
+                price = factor * (self.trade[1] or 1) / (self.trade[0] or 1)
+                point = yield from self.improve(point, iter(some), partial(_priced, price))
+                factor = min(max(factor * PRICE_STEP ** (1 if point.score[0] else -1), 1e-3), 1e6)
+            if point.score == before.score:
+                point = yield from self.best_of([self.neighbours.moved(point.x, 2) for _ in self.inquiry.lanes])
 
     def pyramid(self, point: Point) -> Plan[None]:
         """Mix each new local optimum with every level in turn. Whenever that improves it, it joins the next level."""
@@ -97,6 +124,10 @@ class Mixer:
             if (donor := donors[self.neighbours.bits.below(len(donors))])[group].tobytes() != own:
                 return self.neighbours.grafted(group, donor, x)
         return x
+
+
+def _priced(price: float, score: Score) -> float:
+    return score[1] + price * score[0]
 
 
 def linkage_tree(marks: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:

@@ -7,7 +7,6 @@ so that each evaluation tells the most.
 
 import itertools
 from collections import deque
-from collections.abc import Generator
 from dataclasses import dataclass, field
 
 import numpy as np

@@ -43,8 +43,8 @@ class Schemata(Method):
     """Selects a schema: `ucp`, `greedy`, `uniform`, or a function of values, visits and all visits that ranks them."""
     exploration: float | None = None
     """The weight of the bonus for few visits in `ucp`. Default: 0.5, or 0.003 with the paper's preset."""
-    samples: int = 400
-    """Solutions drawn for one simulation. A schema that holds no more than that is enumerated."""
+    samples: int | None = None
+    """Solutions drawn for one simulation. A schema with no more is enumerated. Default: 700, or 400 for `paper`."""
     network: bool = True
     """Link each schema to all its parents. Without it they form a tree."""
     nodes: int = 100_000
@@ -70,7 +70,8 @@ class _Sampling(Inquiry):
     def __init__(self, options: Schemata, task: Task, rng: np.random.Generator) -> None:
         super().__init__(task, rng)
         self.options, self.literal = options, options.preset == "paper"
-        self.samples = max(1, min(options.samples, MOST_CELLS // max(1, len(task.space))))
+        samples = options.samples or (400 if self.literal else 700)
+        self.samples = max(1, min(samples, MOST_CELLS // max(1, len(task.space))))
         self.network = Network(options.network)
         self.winners = Elite.empty(len(task.space))
         """The best of the solutions that earlier descents ended with."""
@@ -142,7 +143,7 @@ class _Sampling(Inquiry):
         self.network.back_up(lineage.members, np.where(feasible, values, self.low) if self.feasible else values)
         return xs, scores
 
-    def details(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, Any]:
         nodes = self.network.nodes
         sampled = np.flatnonzero(nodes["samples"]) if self.feasible else np.empty(0, int)
         by_mean = sampled[np.argsort(-nodes["total"][sampled] / nodes["samples"][sampled], kind="stable")]
@@ -150,7 +151,6 @@ class _Sampling(Inquiry):
         spaced = np.unique(np.linspace(len(firsts) - 1, 0, min(LISTED, len(firsts))).round().astype(int))
         details = {
             "nodes": len(nodes),
-            "asked": int(nodes["samples"][0]),
             "schemata": [self._described(node) for node in firsts[spaced[::-1]]],
         }
         if len(nodes) <= MOST_DRAWN:

@@ -12,7 +12,6 @@ from hillwise.methods.blackbox.inquiry import Plan, leaders
 from hillwise.methods.blackbox.linkage import Linking
 from hillwise.methods.blackbox.process import Process, views
 
-MOST_EVALUATIONS = 1000  # then the model's cost would outgrow its use
 OPENING = 8  # random solutions before the first model
 WINDOW = 256  # solutions that a model is fitted to: the best half, and the latest
 CANDIDATES, ROUNDS = 64, 3
@@ -20,24 +19,31 @@ CANDIDATES, ROUNDS = 64, 3
 
 @dataclass(frozen=True, kw_only=True)
 class Surrogate(Method):
-    """Bayesian optimisation near the best solutions. A run that turns out longer goes on as `linkage`."""
+    """Bayesian optimisation near the best solutions. A longer run goes on as `linkage`."""
 
     name = "surrogate"
     threaded = False
     batches = True
 
+    modelled: int = 1000
+    """The evaluations that the model chooses."""
+
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
-        return _Modelling(task, rng)
+        return _Modelling(self.modelled, task, rng)
 
 
 class _Modelling(Linking):
+    def __init__(self, modelled: int, task: Task, rng: np.random.Generator) -> None:
+        super().__init__(task, rng)
+        self.modelled, self.views = modelled, views(task.space, rng)
+
     def plan(self) -> Plan[None]:
-        width, self.views = len(self.lanes), views(self.space, self.rng)
+        width = len(self.lanes)
         count = -(-OPENING // width) * width
-        xs = np.array([self.origin, *(self.space.sample(self.rng) for _ in range(count))])
+        xs = np.array([self.origin, *(self.space.sample(self.rng) for _ in range(count - 1))])
         scores, chosen_at = (yield xs), 0
         processes: dict[int, Process] = {}
-        while len(xs) < MOST_EVALUATIONS:
+        while len(xs) < self.modelled:
             ranked = leaders(scores, len(scores))
             rest = np.sort(ranked[WINDOW // 2 :])[-WINDOW // 2 :]
             window = np.concatenate([ranked[: WINDOW // 2], rest])
@@ -70,8 +76,8 @@ class _Modelling(Linking):
                 parents = np.array([pool[at] for at in np.argsort(-merits, kind="stable")[: 3 + count]])
         return parents[:count] if pool else np.array([self.space.sample(self.rng) for _ in range(count)])
 
-    def details(self) -> dict[str, Any]:
-        return super().details() if self.prober else {"by": "surrogate"}
+    def learned(self) -> dict[str, Any]:
+        return super().learned() if self.evaluations > self.modelled else {}
 
 
 def _targets(scores: np.ndarray) -> dict[int, np.ndarray]:

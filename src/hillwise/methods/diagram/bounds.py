@@ -13,6 +13,7 @@ from hillwise.core.team import SLICE_SECONDS
 from hillwise.learning.model import Model
 from hillwise.learning.trainer import Cut
 from hillwise.methods.diagram.builder import COMPLETE, Builder, Episodes
+from hillwise.methods.diagram.game import guided
 from hillwise.methods.diagram.setup import Blueprint
 from hillwise.methods.tree.steps import decoded
 
@@ -33,7 +34,7 @@ class Bounder:
         blueprint = Blueprint(task)
         self.task = task
         self.diagram = blueprint.compiler(blueprint.require_fits(width, paths), paths=paths, dominance=dominance)
-        self.guide = blueprint.guide(self.diagram, order, model, rng)
+        self.guide = guided(blueprint, self.diagram, order, model, rng)
         weights = self.guide.orderer.weights[None].copy(), self.guide.ranker.weights[None].copy()
         root = Rows.holding(blueprint.root, 1)
         self.engine = Episodes(Builder(self.diagram, self.guide), root, Random(1), *weights, np.zeros((1, 2)))

@@ -48,6 +48,13 @@ class Builder(Kernel):
             diagram.gather()
             self.stage = TOO_WIDE if diagram.size > diagram.width else BUILDING
 
+    def decide(self, variable: int) -> None:
+        """Build the whole layer of a variable that the caller has chosen."""
+        self.diagram.open(variable)
+        self.extend()
+        if self.stage == TOO_WIDE:
+            self.narrow()
+
     def narrow(self) -> None:
         self.guide.rank(self.diagram)
         self.diagram.shrink()

@@ -23,8 +23,8 @@ class Guide(Kernel):
     own_features: Final[bool]
     rules: np.ndarray
     """For restricted and for relaxed diagrams."""
-    sequence: np.ndarray
-    """The order of the rule `FIXED`."""
+    sequences: np.ndarray
+    """The order of the rule `FIXED`, for each of the two."""
     hubs: np.ndarray
     """The order while `splitting`; if empty, the rule holds then too."""
     splitting: bool = False
@@ -44,8 +44,9 @@ class Guide(Kernel):
             self.hub = diagram.first_decided(self.hubs, self.hub)
             return self.hubs[self.hub] if self.hub < len(self.hubs) else -1
         if rule == FIXED:
-            self.position = diagram.first_decided(self.sequence, self.position)
-            return self.sequence[self.position] if self.position < len(self.sequence) else -1
+            sequence = self.sequences[int(diagram.relaxed)]
+            self.position = diagram.first_decided(sequence, self.position)
+            return sequence[self.position] if self.position < len(sequence) else -1
         survey.tally(diagram)
         if rule == LEARNED:
             self.describe(diagram)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hillwise.core.budget import require_number, require_switch
-from hillwise.core.errors import log
+from hillwise.core.errors import InputError, log
 from hillwise.core.search import Method, Search
 from hillwise.core.states import Rows
 from hillwise.core.task import Task
@@ -13,6 +13,7 @@ from hillwise.learning.model import Model
 from hillwise.methods.diagram.branching import Branching
 from hillwise.methods.diagram.builder import Builder
 from hillwise.methods.diagram.frontier import Frontier
+from hillwise.methods.diagram.game import is_network
 from hillwise.methods.diagram.setup import HOOKS, KINDS, Blueprint, require_order
 from hillwise.methods.tree.memo import Memo
 from hillwise.methods.tree.steps import TreeSearch
@@ -50,6 +51,11 @@ class Diagram(Method):
         require_order(self.order)
         for name in ("hubs_first", "cheap_bounds", "local_bounds", "dominance", "cache"):
             require_switch(name, getattr(self, name))
+        if is_network(self.model):
+            raise InputError(
+                "an ordering learned by dqn is too slow for the many diagrams of a search; use it with `bound` or "
+                "`compare --width`, or train one by es"
+            )
 
     @classmethod
     def follows(cls, model: Model) -> bool:

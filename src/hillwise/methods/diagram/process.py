@@ -10,7 +10,7 @@ from hillwise.core.budget import require_number
 from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.protocol import Problem, require
 from hillwise.core.task import Task
-from hillwise.methods.diagram.builder import TOO_WIDE, Builder
+from hillwise.methods.diagram.builder import Builder
 from hillwise.methods.diagram.setup import KINDS, Blueprint, feature_names
 
 
@@ -24,10 +24,7 @@ class Turn(Kernel):
     def run(self) -> None:
         builder = self.builder
         if self.variable >= 0:
-            builder.diagram.open(self.variable)
-            builder.extend()
-            if builder.stage == TOO_WIDE:
-                builder.narrow()
+            builder.decide(self.variable)
         builder.guide.survey.tally(builder.diagram)
         builder.guide.describe(builder.diagram)
 

@@ -116,7 +116,8 @@ class Blueprint:
         survey = Survey.of(links, self.n, task.offers("open_set"), len(names) - len(VARIABLE_FEATURES))
         orderer, ranker = Network.of(weights["order"], self.n), Network.of(weights["rank"], compiler.room)
         hubs = self._sequence("max-degree", links, rng) if splits and len(links.neighbours) else np.zeros(0, np.int64)
-        return Guide(survey, orderer, ranker, task.offers("features"), rules, self._sequence(order, links, rng), hubs)
+        sequences = np.tile(self._sequence(order, links, rng), (2, 1))
+        return Guide(survey, orderer, ranker, task.offers("features"), rules, sequences, hubs)
 
     def positions(self) -> np.ndarray:
         """Each variable's place in the user's own numbering."""

@@ -10,6 +10,7 @@ from hillwise.core.task import Task
 from hillwise.learning.model import Model
 from hillwise.methods.diagram.builder import COMPLETE, TOO_WIDE, Builder
 from hillwise.methods.diagram.compiler import Compiler
+from hillwise.methods.diagram.game import guided
 from hillwise.methods.diagram.setup import Blueprint
 
 MOST_VARIABLES, MOST_WIDTH = 40, 16
@@ -51,7 +52,7 @@ def sketch(
     if blueprint.n > MOST_VARIABLES or width > MOST_WIDTH:
         raise InputError(f"a drawing holds at most {MOST_VARIABLES} variables and a width of {MOST_WIDTH}")
     diagram, names = blueprint.compiler(width, arcs=True, dominance=dominance), blueprint.positions() + 1
-    builder = Builder(diagram, blueprint.guide(diagram, order, model, np.random.default_rng(seed)))
+    builder = Builder(diagram, guided(blueprint, diagram, order, model, np.random.default_rng(seed)))
     diagram.tree.limit = 2**62
     builder.begin(0.0, 0, kind == "relaxed")
     variables, layers, arcs = [""], [_nodes(task, diagram, names)], list[tuple[int, int, float]]()

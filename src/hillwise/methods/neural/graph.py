@@ -5,34 +5,46 @@ from torch import Tensor, nn
 
 from hillwise.methods.neural.inputs import Scene, Steps
 from hillwise.methods.neural.readers import Reader, Tensors
+from hillwise.methods.neural.wiring import MARKS, Dense, Sparse
 
 
 class Graph(Reader):
     """structure2vec (Dai et al. 2017) on the open elements, run again at each step."""
 
     linked = True
+    among_candidates = False
+    """Whether an element that is no candidate is out of play, though it is open."""
 
     def __init__(self, columns: int, units: int, layers: int, signals: int) -> None:
         super().__init__(columns, units, layers, signals)
-        self.rounds, self.embed = layers, nn.Linear(columns + 3, units)
-        self.message, self.whole, self.own = (nn.Linear(units, units, bias=False) for _ in range(3))
-        self.out = nn.Linear(units, signals)
+        self.embed = nn.Linear(columns + 2 * MARKS, units)
+        self.messages = nn.ModuleList(nn.Linear(units, units, bias=False) for _ in range(layers - 1))
+        self.own, self.out = nn.Linear(units, units), nn.Linear(units, signals, bias=False)
+        for layer in (self.embed, *self.messages, self.own):
+            nn.init.normal_(layer.weight, std=layer.in_features**-0.5)
+        self.out.weight.data *= 0.1
 
     def encode(self, scene: Scene) -> Tensors:
-        """The links are scaled so that those of a typical element add up to 1."""
-        total = scene.links.abs().sum((1, 2)) / scene.present.sum(1)
-        return scene.elements, scene.links / total.clamp(min=1e-9)[:, None, None]
+        """The links are scaled to a mean size of 1."""
+        links = scene.links
+        scale = links.sign().abs().sum((1, 2), keepdim=True) / links.abs().sum((1, 2), keepdim=True).clamp(min=1e-30)
+        return scene.elements, *_wiring(links).prepared(links * scale)
 
     def forward(self, code: Tensors, steps: Steps, memory: Tensors) -> tuple[Tensor, Tensor, Tensors]:
-        """Tensors here have the axes instances, elements and queries, so that one product serves all queries."""
-        elements, links = code
-        open_ = steps.open.flatten(1, 2).mT.to(links.dtype)
-        dynamic = torch.stack([open_, links.abs() @ open_, links @ (1 - open_)], -1)
-        own = self.embed(torch.cat([dynamic, elements[:, :, None].expand(-1, -1, open_.shape[2], -1)], -1))
-        state = own.relu()
-        for _ in range(self.rounds - 1):
-            state = (own + self.message((links @ state.flatten(2)).view_as(state))).relu()
-        summary = (state * open_[..., None]).sum(1) / open_.sum(1).clamp(min=1)[..., None]
-        chosen = steps.elements.flatten(1, 2)[..., None].expand(-1, -1, -1, self.context)
-        signals = self.out((self.own(state.transpose(1, 2).gather(2, chosen)) + self.whole(summary)[:, :, None]).relu())
-        return signals.unflatten(1, steps.counts.shape[1:]), summary.unflatten(1, steps.counts.shape[1:]), memory
+        shape, chosen = steps.counts.shape[1:], steps.elements.flatten(1, 2)
+        live = open_ = steps.open.flatten(1, 2)
+        if self.among_candidates:
+            listed = torch.where(steps.mask().flatten(1, 2), chosen, chosen[..., :1])
+            live = torch.zeros_like(open_).scatter_(2, listed, True)
+        wiring = _wiring(open_)(code[1:], torch.stack([live, ~open_], -1))
+        shares = (1 + wiring.degrees).reciprocal()
+        state = self.embed(torch.cat([wiring.degrees.log1p(), 4 * shares - 2, wiring.rows(code[0])], -1)).relu_()
+        for message in self.messages:
+            state = torch.addcmul(state, message(wiring.spread(state)), shares[..., :1]).relu_()
+        state = self.own(state).relu_()
+        summary = wiring.sums(state) / live.sum(2, keepdim=True).clamp(min=1)
+        return wiring.picked(self.out(state), chosen).unflatten(1, shape), summary.unflatten(1, shape), memory
+
+
+def _wiring(tensor: Tensor) -> type[Sparse | Dense]:
+    return Sparse if tensor.is_cpu else Dense

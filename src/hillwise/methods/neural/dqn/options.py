@@ -1,11 +1,23 @@
 """The method `dqn`."""
 
+import dataclasses
 from dataclasses import dataclass
+from typing import Any
 
 from hillwise.core.budget import require_number
+from hillwise.core.errors import InputError
 from hillwise.core.extras import require_extra
+from hillwise.core.task import Task
+from hillwise.learning.model import Arrays
 from hillwise.learning.trainer import Course, Training
+from hillwise.methods.diagram.game import OrderingView
+from hillwise.methods.diagram.setup import KINDS
 from hillwise.methods.neural.options import Reinforced
+from hillwise.methods.policy.arena import Policy, View
+
+FOR_POLICIES: dict[str, Any] = {"layers": 2, "lookahead": 8, "temperature": 0.1, "sample": 128}
+FOR_ORDERINGS: dict[str, Any] = {"layers": 3, "lookahead": 12, "units": 16, "rate": 0.01, "width": 2}
+FOR_ORDERINGS |= {"batch": 8, "episodes": 2, "temperature": 0.02, "sample": 64}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,29 +25,72 @@ class DQN(Reinforced):
     """Learn the return of each action by double Q-learning from a replay (van Hasselt, Guez and Silver 2016)."""
 
     name = "dqn"
+    learns = (*Reinforced.learns, *KINDS)
 
+    learn: str | None = None
+    """`steps` (the default) or `moves`; or the order of the variables in `relaxed` or `restricted` diagrams."""
+    network: str | None = None  # type: ignore[assignment]
+    """mlp, pointer, attention or graph. Default: mlp, but graph for orderings and without features."""
+    features: bool | None = None  # type: ignore[assignment]
+    """Whether the network sees the candidates' features. Default: true, but for orderings only with an mlp."""
+    layers: int | None = None  # type: ignore[assignment]
+    """Of attention, or rounds of the graph network. Default: 2, but 3 for orderings."""
     replay: int = 50_000
     """The most steps kept."""
-    updates: int = 8
+    updates: int = 12
     """Gradient steps in a round."""
-    sample: int = 128
+    sample: int | None = None
     """Steps of the replay in each."""
-    lookahead: int = 1
-    """The rewards that a target sums before it trusts the network."""
-    exploration: float = 0.05
-    """The share of random choices, to which it falls over the first rounds."""
+    lookahead: int | None = None
+    """The rewards that a target sums before it trusts the network. Default: 3, but 8 for orderings."""
+    temperature: float | None = None
+    """In training, an action whose return is lower by this many typical rewards is e times less likely."""
+    exploration: float = 0.01
+    """The share of wholly random choices."""
+    width: int | None = None
+    """Of the diagrams to train on. Default: 2."""
+    validation_width: int | None = None
+    """Of the diagrams by which the best model is chosen. Default: `width`, but at least 100 for relaxed ones."""
 
     def __post_init__(self) -> None:
+        if self.settled() is not self:
+            return
         super().__post_init__()
         for name in ("replay", "updates", "sample", "lookahead"):
             require_number(name, getattr(self, name), 1, 10**8 if name == "replay" else 10**4, whole=True)
+        require_number("temperature", self.temperature, 1e-6, 10**6)
         require_number("exploration", self.exploration, 0, 1)
+        for name in ("width", "validation_width"):
+            require_number(name, getattr(self, name), 1, whole=True)
+            if getattr(self, name) and self.learn in Reinforced.learns:
+                raise InputError(f"{name} is that of a diagram, so it needs learn to be relaxed or restricted")
+
+    def settled(self) -> "DQN":
+        """With the defaults that depend on what is learned."""
+        orders = self.learn in KINDS
+        network = "graph" if orders or self.features is False else "mlp"
+        defaults = {"network": network, "features": self.network == "mlp" or not orders}
+        defaults |= FOR_ORDERINGS if orders else FOR_POLICIES
+        missing = {name: value for name, value in defaults.items() if getattr(self, name) is None}
+        return dataclasses.replace(self, **missing) if missing else self  # type: ignore[arg-type]
+
+    def view(self) -> View:
+        options = self.settled()
+        if options.learn in KINDS:
+            return OrderingView(options.learn, None, bool(options.features), options.width or 2)
+        return Reinforced.view(options)
 
     def prior(self) -> float:
         return 0.5
 
-    def begin(self, course: Course) -> Training:
-        require_extra("torch", self.name)
-        from hillwise.methods.neural.dqn.training import QTraining
+    def policy(self, weights: Arrays, task: Task) -> Policy:
+        policy: Any = Reinforced.policy(self.settled(), weights, task)
+        policy.network.reader.among_candidates = self.learn in KINDS
+        return policy
 
-        return QTraining(self, course)
+    def begin(self, course: Course) -> Training:
+        options = dataclasses.replace(self, learn=course.learn).settled()
+        require_extra("torch", self.name)
+        from hillwise.methods.neural.dqn.training import OrderingTraining, QTraining
+
+        return (OrderingTraining if course.learn in KINDS else QTraining)(options, course)

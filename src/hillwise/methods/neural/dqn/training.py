@@ -1,9 +1,10 @@
 """Double Q-learning from a replay, with a duelling network (Wang et al. 2016)."""
 
 import copy
+import dataclasses
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -17,12 +18,20 @@ from hillwise.methods.neural.episodes import Chooser, Episodes
 from hillwise.methods.neural.inputs import Scene, Steps
 from hillwise.methods.neural.network import Network
 from hillwise.methods.neural.training import NeuralTraining, blend, members
-from hillwise.methods.policy.arena import Work
+from hillwise.methods.policy.arena import Policy, Work
+from hillwise.methods.policy.learner import UNSOLVED
 
 EPISODES = 2  # on each instance
-WARM_UP = 10  # rounds in which the extra exploration halves
-FOLLOWING = 0.02  # the share of the way to the network that its target goes in an update
+GROUP, DEPTHS = 16, 4  # the fewest episodes in a sample, and the depths at which it looks if it has more
+WARM_UP = 20  # updates in which the first lookahead, of a whole episode, halves
+FOLLOWING = 0.3  # the share of the way to the network that its target goes in an update
+SHARED = 0.03  # the weight of an error that all episodes have at a depth
+CRITIC = 0.3  # the weight of the critic's gradient, which grows with the steps left
+HUBER = 2.0  # typical rewards, beyond which an error pulls no harder
+SLOWING = 500  # updates after which the learning rate falls as their square root
+AXES = (0, 1)
 REPLAY_BYTES = 2**30
+RELAXED_WIDTH = 100
 
 
 class Memory(NamedTuple):
@@ -40,23 +49,25 @@ class QTraining(NeuralTraining):
     def __init__(self, options: DQN, course: Course) -> None:
         super().__init__(options, course, EPISODES)
         self.target, self.discount = copy.deepcopy(self.network), options.discount_for(course.learn)
+        self.rate, self.temperature = self.optimiser.defaults["lr"], options.temperature or 1.0
         self.replay: list[Memory] = []
 
     def networks(self) -> dict[str, Network]:
         return super().networks() | {"target": self.target}
 
     def learn(self, rng: np.random.Generator) -> Work:
-        uniform = self.noise(rng)
-        share = self.options.exploration + (1 - self.options.exploration) * 0.5 ** (1 + self.rounds / WARM_UP)
+        uniform, temperature, share = self.noise(rng), self.temperature, self.options.exploration
 
         def exploring(scores: Tensor, steps: Steps) -> Tensor:
             any_ = (uniform(steps.counts.shape) * steps.counts).long().minimum(steps.counts - 1).clamp(min=0)
-            return torch.where(uniform(steps.counts.shape) < share, any_, scores.argmax(-1))
+            likely = (scores - temperature * uniform(scores.shape).clamp(min=1e-30).log().neg().log()).argmax(-1)
+            return torch.where(uniform(steps.counts.shape) < share, any_, likely)
 
         self._remember(self.rounds, (yield from self.play(rng, self.chooser(exploring))))
         if not self.updates:
             self.target.load_state_dict(self.network.state_dict())
         for _ in range(self.options.updates if self.replay else 0):
+            self.optimiser.param_groups[0]["lr"] = self.rate / max(1, self.updates / SLOWING) ** 0.5
             self.descend(self._loss(self.replay[rng.integers(len(self.replay))].episodes, rng))
             blend(self.target, self.network, FOLLOWING)
 
@@ -71,38 +82,56 @@ class QTraining(NeuralTraining):
             self.replay.pop(0)
 
     def _loss(self, episodes: Episodes, rng: np.random.Generator) -> Tensor:
-        """On a sample of one batch's steps; for a network with a memory, on whole episodes."""
-        (size, lanes, length), ahead = episodes.rewards.shape, self.options.lookahead
-        recurrent = self.network.reader.recurrent
-        count = max(1, self.options.sample // length) if recurrent else self.options.sample
-        instances = torch.from_numpy(rng.permutation(size)[:count]).to(self.device.place)
-        each = max(1, count // len(instances))
-        lane, share = (torch.from_numpy(a).to(instances.device) for a in rng.random((2, len(instances), each, 1)))
-        rows = (instances[:, None, None], (lane * lanes).long())
-        lengths = (episodes.steps.counts > 0).sum(2)[rows]
-        now = torch.arange(length, device=instances.device).expand(1, 1, -1) if recurrent else (share * lengths).long()
+        """On some episodes of one batch at the same few depths; for a network with a memory, at all depths.
 
-        def at(times: Tensor) -> tuple[Tensor, ...]:
-            return (*rows, times.clamp(max=length - 1))
+        An error that all episodes share at a depth says nothing about their choices, and would drown what does.
+        """
+        episodes, length = self._drawn(episodes, rng), episodes.rewards.shape[2]
+        lengths, place = (episodes.steps.counts > 0).sum(2, keepdim=True), self.device.place
+        ahead = max(self.options.lookahead or 1, int(length * 0.5 ** (self.updates / WARM_UP)))
+        if recurrent := self.network.reader.recurrent:
+            now = torch.arange(length, device=place)
+        else:
+            count = max(1, self.options.sample // lengths.numel())
+            now = (torch.from_numpy((np.arange(count) + rng.random(count)) / count).to(place) * lengths.max()).long()
 
-        scene, steps = Scene(*(t[instances] for t in episodes.scene)), episodes.steps.map(lambda t: t[at(now)])
-        returns = self._returns(self.network, scene, steps)
+        def returns(network: Network, depths: Tensor) -> Tensor:
+            return self._returns(network, episodes.scene, episodes.steps.map(lambda tensor: tensor[:, :, depths]))
+
+        present, later = returns(self.network, now), (now + ahead).clamp(max=length - 1)
         with torch.no_grad():
             if recurrent:
-                mine, theirs = returns.roll(-ahead, 2), self._returns(self.target, scene, steps).roll(-ahead, 2)
+                mine, theirs = present[:, :, later], returns(self.target, now)[:, :, later]
             else:
-                later = episodes.steps.map(lambda tensor: tensor[at(now + ahead)])
-                mine, theirs = (self._returns(network, scene, later) for network in (self.network, self.target))
-            targets = theirs.gather(-1, mine.argmax(-1, keepdim=True))[..., 0] * (now + ahead < lengths)
-            for step in reversed(range(ahead)):
-                targets = episodes.rewards[at(now + step)] * (now + step < lengths) + self.discount * targets
-        taken, live = returns.gather(-1, episodes.choices[at(now)][..., None])[..., 0], now < lengths
-        return (F.huber_loss(taken, targets, reduction="none") * live).sum() / live.sum().clamp(min=1)
+                mine, theirs = returns(self.network, later), returns(self.target, later)
+            rest = theirs.gather(-1, mine.argmax(-1, keepdim=True))[..., 0] * (now + ahead < lengths)
+            delays = torch.arange(ahead, device=place)
+            rewards = F.pad(episodes.rewards, (0, ahead))[:, :, now[:, None] + delays]
+            targets = (rewards * self.discount**delays).sum(-1) + self.discount**ahead * rest
+        live = now < lengths
+        errors = (present.gather(-1, episodes.choices[:, :, now, None])[..., 0] - targets) * live
+        shared = errors.detach().sum(AXES, keepdim=True) / live.sum(AXES, keepdim=True).clamp(min=1) * live
+        return F.huber_loss(errors, (1 - SHARED) * shared, reduction="sum", delta=HUBER) / live.sum().clamp(min=1)
+
+    def _drawn(self, episodes: Episodes, rng: np.random.Generator) -> Episodes:
+        (size, lanes, length), sample = episodes.rewards.shape, self.options.sample
+        count = min(sample, max(GROUP, sample // (length if self.network.reader.recurrent else DEPTHS)))
+        each = min(lanes, max(EPISODES, count // size))
+        if count >= size * lanes:
+            return episodes
+        chosen = (rng.permutation(size)[: max(1, count // each), None], rng.permutation(lanes)[:each])
+        instances, own = (torch.from_numpy(array).to(self.device.place) for array in chosen)
+        scene = Scene(*(tensor[instances[:, 0]] for tensor in episodes.scene))
+        return Episodes(
+            scene, episodes.steps.map(lambda t: t[instances, own]), *(t[instances, own] for t in episodes[2:])
+        )
 
     def _returns(self, network: Network, scene: Scene, steps: Steps) -> Tensor:
+        """The scores count from their mean under the choices of training, which is what the critic can know."""
         scores, values, _ = self.rescored(network, scene, steps, valued=True)
-        mask = steps.mask()
-        return scores + (values - (scores * mask).sum(-1) / mask.sum(-1))[..., None]
+        shares = (scores.detach() / self.temperature).softmax(-1)
+        values = torch.lerp(values.detach(), values, CRITIC)
+        return scores + (values - (scores * shares).sum(-1))[..., None]
 
     def checkpoint(self) -> Arrays:
         choices = {f"replay/{m.round}": m.episodes.choices.cpu().numpy().astype(np.int16) for m in self.replay}
@@ -126,6 +155,32 @@ class QTraining(NeuralTraining):
             except StopIteration as end:
                 self._remember(round_, end.value)
         self.arena.earlier -= self.arena.evaluations
+
+
+class OrderingTraining(QTraining):
+    """Trains on narrow diagrams, and validates on those of the width that they are meant for."""
+
+    def __init__(self, options: DQN, course: Course) -> None:
+        super().__init__(options, course)
+        self.relaxed = course.learn == "relaxed"
+        self.width = options.validation_width or max(options.width or 1, RELAXED_WIDTH * self.relaxed)
+        self.view = dataclasses.replace(self.view, width=self.width)  # type: ignore[call-arg]
+        for network in self.networks().values():
+            network.reader.among_candidates = True
+
+    def examined(self, weights: Arrays) -> Policy:
+        return ordering_policy(super().examined(weights))
+
+    def describe(self, score: float) -> str:
+        if score <= -UNSOLVED:
+            return super().describe(score)
+        bound = score * self.course.tasks[0].sign * (-1 if self.relaxed else 1) + 0.0
+        return f"mean {self.course.learn} bound {bound:.6g} at width {self.width}"
+
+
+def ordering_policy(policy: Any) -> Policy:
+    policy.network.reader.among_candidates = True
+    return policy
 
 
 def _repeating(choices: Tensor) -> Callable[[Scene], Chooser]:

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 import torch
 from oracle import optimum
-from torch._subclasses import FakeTensorMode
 from users import Assignment
 
 import hillwise as hw
@@ -151,24 +150,25 @@ def test_resuming_from_a_file_goes_on_exactly(options, tmp_path):
     assert all(np.array_equal(array, straight.checkpoint[name]) for name, array in resumed.checkpoint.items())
 
 
-@pytest.mark.parametrize("network", ["mlp", "attention"])
-def test_a_network_keeps_its_tensors_on_a_cuda_device(network):
-    """With PyTorch's stand-ins for tensors, which refuse to mix devices as real ones do."""
-    learner, task = hw.PPO(network=network), Task(*hw.read("mis", "er:n=9,p=0.3"))
+@pytest.mark.parametrize("network", ["mlp", "pointer", "attention"])
+def test_a_network_keeps_its_tensors_on_another_device(network):
+    """The meta device holds no numbers, but refuses to mix with the CPU as a GPU does, and takes the same branches."""
+    learner, task, place = hw.PPO(network=network), Task(*hw.read("sort", "random:n=5")), torch.device("meta")
     arena = Arena(learner.view(), [task], 1, 2)
     arena.seat([0])
     arena.begin(None)
-    model = Network.of(learner, learner.view(), task)
-    scene, steps = scene_of(arena, True, torch.device("cpu")), steps_of(arena)
-    weights = model.state_dict()
-    with FakeTensorMode(), torch.no_grad():
+    model = Network.of(learner, learner.view(), task).to(place)
+    code, steps = model.reader.encode(scene_of(arena, False, place)), steps_of(arena).map(lambda t: t.to(place))
+    scores, values, _ = model(code, steps, model.reader.start(code, 2), valued=True)
+    (scores.sum() + values.sum()).backward()
+    assert (scores.device, scores.shape, values.shape) == (place, (1, 2, 1, 5), (1, 2, 1))
 
-        def moved(tensor):
-            return torch.empty(tensor.shape, dtype=tensor.dtype, device="cuda")
 
-        model.load_state_dict({name: moved(tensor) for name, tensor in weights.items()}, assign=True)
-        output = model(model.reader.encode(type(scene)(*map(moved, scene))), steps.map(moved), (), valued=True)
-    assert (output.scores.device.type, output.scores.shape, output.values.shape) == ("cuda", (1, 2, 1, 8), (1, 2, 1))
+def test_the_scores_that_a_gpu_computes_are_those_of_a_cpu(monkeypatch):
+    tours = hw.read("tsp", "uniform:n=15,count=3")
+    expected = values(tour_model(), tours)
+    monkeypatch.setattr("hillwise.methods.neural.network.PACKED_ON", None)
+    assert values(tour_model(), tours) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("network", NETWORKS)

@@ -18,6 +18,7 @@ from hillwise.methods.policy.board import RULE
 
 READERS = {"mlp": Reader, "pointer": Pointer, "attention": Attention, "graph": Graph}
 HIDDEN, SIGNALS = 32, 4  # beside a reader
+PACKED_ON = "cpu"
 WILDEST = 8  # standard deviations that a feature may lie from its mean
 EXCLUDED = -1e9  # the score of an empty slot, which is finite so that its gradient is
 
@@ -76,7 +77,7 @@ class Network(nn.Module):
 
     def _scores(self, inputs: Tensor, mean: Tensor, wanted: Tensor) -> Tensor:
         """Each candidate is seen beside the mean of all. A CPU skips the slots that do not count; a GPU would stall."""
-        if inputs.device.type != "cpu":
+        if inputs.device.type != PACKED_ON:
             return self.scorer(torch.cat([inputs, mean[..., None, :].expand_as(inputs)], -1))[..., 0].float()
         slots = wanted.flatten().nonzero()[:, 0]
         pairs = (

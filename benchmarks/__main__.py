@@ -5,6 +5,7 @@ import sys
 from benchmarks.harness import DATA
 
 SUITES = ["maxcut", "clique", "knapsack", "hp", "tsp", "binpack", "overhead", "diagrams", "rl"]
+SUITES += ["channel", "ranking", "value", "blackbox", "evolution", "neural", "orderings"]
 
 if not DATA.is_dir():
     sys.exit(f"The public instances are not in {DATA}. Set HILLWISE_DATA to their folder.")

@@ -11,7 +11,10 @@ PROBLEMS = {
     "tsp": "hillwise.problems.tsp:TSP",
     "hp": "hillwise.problems.hp:HP",
     "hp3d": "hillwise.problems.hp:HP3D",
+    "channel": "hillwise.problems.channel:Channel",
+    "ranking": "hillwise.problems.ranking:Ranking",
     "trap": "hillwise.problems.trap:Trap",
+    "sort": "hillwise.problems.sort:Sort",
 }
 
 

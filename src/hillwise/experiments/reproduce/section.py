@@ -1,6 +1,7 @@
 """One experiment of a paper: what the paper claims, beside what we measure."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from hillwise.core.result import plain_data
@@ -10,6 +11,8 @@ from hillwise.core.result import plain_data
 class Setting:
     """How to run a paper's experiments."""
 
+    files: tuple[Path, ...] = ()
+    """Public instances that the paper used, which the package does not hold."""
     quick: bool = False
     """Fewer instances and less time, for a few minutes in all."""
     seconds: float | None = None

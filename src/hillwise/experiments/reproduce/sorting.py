@@ -130,6 +130,8 @@ class Experiment:
 
     def section(self, title: str, claim: str, trials: list[Trial], work: str, note: str = "") -> Section:
         best, worst = max(trials, key=lambda trial: trial.share), min(trials, key=lambda trial: trial.share)
+        ends = [f"{_percent(trial.share)} ({trial.label}; {trial.size:,} arrays)" for trial in (worst, best)]
+        shares = f"{_percent(best.share)} for each" if best.share == worst.share else " to ".join(ends)
         return Section(
             title=f"{title}: unseen arrays sorted exactly, by length, after up to {self.seconds:g} s of training",
             claim=claim,
@@ -138,8 +140,7 @@ class Experiment:
                 [t.label, f"{t.size:,}", *t.cells(slice(len(LENGTHS))), _percent(t.share), t.seconds, f"{t.work:,}"]
                 for t in trials
             ],
-            finding=f"the mean share runs from {_percent(worst.share)} ({worst.label}; {worst.size:,} arrays) to "
-            f"{_percent(best.share)} ({best.label}; {best.size:,} arrays). Of {self.count:,} arrays drawn for each "
+            finding=f"the mean share is {shares}. Of {self.count:,} arrays drawn for each "
             "length, repeats and those in the data set are left out; 'none left' means that it holds them all." + note,
         )
 
@@ -172,7 +173,7 @@ def _sections(setting: Setting) -> Iterator[Section]:
 def _others(tables: list[Trial], policies: list[Trial]) -> Section:
     def span(trials: list[Trial], group: int) -> str:
         shares = [right.mean() for trial in trials if (right := trial.right[len(LENGTHS) + group]) is not None]
-        return f"{_percent(min(shares))} to {_percent(max(shares))}"
+        return " to ".join(dict.fromkeys([_percent(min(shares)), _percent(max(shares))]))
 
     names, others = list(OTHERS), slice(len(LENGTHS), None)
     return Section(

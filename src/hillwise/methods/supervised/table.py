@@ -133,7 +133,7 @@ class TableTraining(Training):
             self.table, self.tabled = self._table(self.labels), len(self.labels.rows)
             if self.labels.next:
                 counts = f"{self.tabled:,} of the {len(self.labels.tasks):,}"
-                log.warning(f"half of the budget labelled {counts} training instances; the others are left out")
+                log.warning(f"half of the budget labelled {counts} instances; give more, or a quicker teacher")
         self.evaluations += self.learner.fit(*self.table, np.random.default_rng([self.course.seed, self.rounds]))
         self.rounds += 1
 

@@ -1,0 +1,79 @@
+"""A table with named columns, for the `read` hook of a user's own problem."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from hillwise.core.errors import InputError
+from hillwise.formats.columns import below_header, find_header, read_names
+from hillwise.formats.table import TITLE_ROWS, Table, read_table
+from hillwise.formats.text import FilePath
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows under a header. Methods count them from 0, and errors give the file and its line."""
+
+    table: Table
+    columns: dict[str, int]
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def error(self, message: str, row: int) -> InputError:
+        return self.table.error(message, row)
+
+    def texts(self, column: str) -> list[str]:
+        return self.table.column(self.columns[column])
+
+    def names(self, column: str) -> list[str]:
+        """Texts that are neither empty nor repeated."""
+        return read_names(self.table, self.columns[column])
+
+    def numbers(self, column: str, low: float = -np.inf, high: float = np.inf, *, whole: bool = False) -> np.ndarray:
+        """As int64 if all are whole, else as float64. Decimal commas and grouped thousands are understood."""
+        values = self.table.array(self.columns[column])
+        for row in np.flatnonzero((values < low) | (values > high) | (whole & (values % 1 != 0))):
+            span = f" from {low:g}" * (low > -np.inf) + f" up to {high:g}" * (high < np.inf)
+            raise self._refusal(column, int(row), f"a {'whole ' * whole}number{span}")
+        return values
+
+    def parse(self, column: str, function: Callable[[str], T], expected: str) -> list[T]:
+        """`function` of each cell. Where it raises ValueError, the error says what was `expected`."""
+        values = []
+        for row, text in enumerate(self.texts(column)):
+            try:
+                values.append(function(text))
+            except ValueError:
+                raise self._refusal(column, row, expected) from None
+        return values
+
+    def _refusal(self, column: str, row: int, expected: str) -> InputError:
+        cell = self.texts(column)[row]
+        return self.error(f"{column} must be {expected}, got {repr(cell[:40]) if cell else 'an empty cell'}", row)
+
+
+def read_sheet(path: FilePath, *columns: str) -> Sheet:
+    """Read a CSV file, as people and spreadsheets save it, whose header names these columns in any order and case.
+
+    staff = read_sheet("staff.csv", "id", "wage")
+    ids, wages = staff.names("id"), staff.numbers("wage", low=0)
+    """
+    spellings = {column: [re.sub(r"[\W_]+", "", column.casefold())] for column in columns}
+    guess = read_table(path)
+    # Cells may hold lists such as 3;4, so the separator is the one that gives the header.
+    tables = [replace(guess, separator=mark) for mark in dict.fromkeys([guess.separator or ",", ",", ";", "\t"])]
+    for table in [*tables, guess]:
+        if header := find_header(table, spellings, columns):
+            row, places = header
+            return Sheet(below_header(table, row, places), places)
+    rows = [(table, row) for table in tables for row in range(min(len(guess), TITLE_ROWS))]
+    named = [(row, (find_header(table[row : row + 1], spellings, ()) or (0, {}))[1]) for table, row in rows]
+    row, places = max(named, key=lambda pair: len(pair[1]))
+    missing = ", ".join(repr(column) for column in columns if column not in places)
+    raise guess.error(f"expected a header with the columns {', '.join(columns)}, once each; check {missing}", row)

@@ -27,6 +27,7 @@ def plot_value(result: Result, axis: "Axes | None" = None) -> "Axes":
     axis.plot(across, up, color="black", linewidth=0.8, marker=".", markersize=3, label="path of the search")
     axis.plot(across[:1], up[:1], "o", color="white", markeredgecolor="black", label="start")
     axis.plot(across[-1:], up[-1:], "*", color="red", markeredgecolor="black", markersize=12, label="end")
-    for label, name in zip((axis.set_xlabel, axis.set_ylabel), surface["features"], strict=True):
-        label("objective per variable" if name == "objective" else name, parse_math=False)
+    names = ["objective per variable" if name == "objective" else name for name in surface["features"]]
+    axis.set_xlabel(names[0], parse_math=False)
+    axis.set_ylabel(names[1], parse_math=False)
     return axis

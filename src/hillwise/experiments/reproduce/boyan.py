@@ -108,13 +108,13 @@ def _shaping(setting: Setting) -> Section:
     sweeps, count = 200, 10 if setting.quick else 30
     practice = read("binpack", f"uniform:n=100,count=40,seed={setting.seed + 1}", moves="single")
     unseen = read("binpack", f"uniform:n=1000,count={count},seed={setting.seed + 2}", moves="single")
-    common = {"sweeps": sweeps, "seed": setting.seed, "workers": setting.workers}
+    common: dict[str, Any] = {"sweeps": sweeps, "seed": setting.seed, "workers": setting.workers}
     entries: dict[str, dict[str, Any]] = {"no value function": {}}
     for method in ("td", "rout", "stage"):
         entries[f"fitted by {method}"] = {
             "model": train(practice, "moves", method, evaluations=10**6, tune=False, **common)
-        }  # type: ignore[arg-type]
-    tuned = train(practice, "moves", "stage", evaluations=2 * 10**7, **common)  # type: ignore[arg-type]
+        }
+    tuned = train(practice, "moves", "stage", evaluations=2 * 10**7, **common)
     entries |= {"fitted by stage, then tuned": {"model": tuned}, "random": {"model": tuned, "weights": "random"}}
     bins = {
         label: np.array(

@@ -111,8 +111,9 @@ class Guidance:
         self.rng = search.rng.spawn(1)[0]  # leaves the search's own draws as they would be without guidance
         function = ValueFunction.zero(self.kind, len(self.names), self.rng)
         now, after, slopes = np.zeros((3, len(own) + 2 + plain.penalised))
+        inherited: dict[str, Any] = vars(plain) | {"ledger": np.pad(plain.ledger, ((0, 0), (0, 1)))}
         self.walk = search.walk = GuidedWalk(
-            **vars(plain) | {"ledger": np.pad(plain.ledger, ((0, 0), (0, 1)))},
+            **inherited,
             function=function,
             schedule=np.zeros((2, len(function.terms))),
             slopes=slopes,

@@ -15,7 +15,7 @@ from hillwise.methods.value.practice import Practice
 
 FITTING_ROUNDS = 8
 PAIRS = 8  # of runs in a generation
-NOISE, RATE = 0.1, 0.05
+NOISE, RATE = 0.15, 0.08
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +93,9 @@ class _Valuing(Training):
         schedule = np.tile(function.weights, (2, 1))
         if self.options.tune:
             schedule = np.outer(tuned[:, 0], self.practice.prediction())
-        schedule[:, 1 : 1 + len(units)] += tuned[:, 1:] * units * function.spread
+        slopes, at = tuned[:, 1:] * units, self.practice.objective
+        slopes[:, at] = self.course.tasks[0].sign * np.expm1(1.5 * slopes[:, at])  # a factor on the temperature
+        schedule[:, 1 : 1 + len(units)] += slopes * function.spread
         return {"function": function.parameters, "schedule": schedule, "units": units.copy()}
 
     def weights(self) -> Arrays:

@@ -115,8 +115,8 @@ def test_calls_that_wait_go_to_threads_unasked():
             together.wait()
         return x.sum()
 
-    result = hw.maximize(objective, hw.Binary(40), "schemata", evaluations=10, workers=4, compiled=False)
-    assert (result.evaluations, together.broken) == (10, False)
+    result = hw.maximize(objective, hw.Binary(40), "schemata", evaluations=11, workers=4, compiled=False)
+    assert (result.evaluations, together.broken) == (11, False)
 
 
 def test_an_objective_that_records_its_calls_is_not_sent_to_processes_unasked():

@@ -84,12 +84,12 @@ class Stopwatch:
     def pool(self) -> str | None:
         """Threads for calls that wait, processes for those that compute, and None where neither is safe or helps."""
         wall, own, everyone = self.totals
-        if own < wall / 5:
-            return "threads"
         alone = threading.active_count() == 1 and not any(module in sys.modules for module in UNFORKABLE)
         forks = sys.platform == "linux" and alone and not multiprocessing.current_process().daemon
         # What an objective records or caches would be lost in another process.
-        return "processes" if forks and everyone < 1.5 * wall and _state(self.problem) == self.state else None
+        if forks and own > wall / 20 and everyone < 1.5 * wall and _state(self.problem) == self.state:
+            return "processes"
+        return "threads" if own < wall / 5 else None
 
 
 def _clocks() -> np.ndarray:

@@ -19,7 +19,7 @@ from hillwise.core.errors import ObjectiveError, explain, warn_once
 from hillwise.core.task import Candidate, Task
 
 SLOW_SECONDS = 0.002  # a call that takes this long is worth handing to another thread or process
-TRIAL_SECONDS = 0.05  # spent on calls before they go to a pool, so that a slow first call does not decide
+TRIAL_SECONDS = 0.05  # spent on calls before they go to a pool, so that one stalled call does not decide
 GAIN, VIOLATION = range(2)
 
 
@@ -145,7 +145,7 @@ class Oracle:
             self._accept(watch.timed(self.task.candidate, self.xs[self.done]))
         if watch.shortest < SLOW_SECONDS:
             self.watch = None
-        elif watch.totals[0] >= TRIAL_SECONDS:
+        elif watch.totals[0] >= TRIAL_SECONDS * (1 if watch.calls > 1 else 10):
             self.watch, workers = None, self.terms.workers
             if self.compiled:
                 self.pool, self.work = ThreadPoolExecutor(workers), self._score_on_thread

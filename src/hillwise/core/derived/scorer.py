@@ -78,7 +78,7 @@ def objective_failure(task: Task, error: Exception) -> ObjectiveError | None:
     if isinstance(error, ObjectiveError):
         return error
     busy = next((scorer for scorer in scorers(task) if scorer.record[BUSY]), None)
-    return busy and ObjectiveError.of(explain(error), busy.latest, error)
+    return ObjectiveError.of(explain(error), busy.latest, error) if busy else None
 
 
 def total_violation(figures: np.ndarray) -> float:

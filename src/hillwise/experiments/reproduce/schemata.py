@@ -65,9 +65,9 @@ class Runs:
     @classmethod
     def of(cls, label: str, problems: list[Problem], optimum: float, evaluations: int, seed: int) -> "Runs":
         method, options = ENTRIES[label]
-        limits, results = {"evaluations": evaluations, "target": optimum, "workers": 1}, []
+        options, results = options | {"evaluations": evaluations, "target": optimum, "workers": 1}, []
         for run, problem in enumerate(problems):
-            results.append(solve(problem, method, seed=seed + run, **limits | options))
+            results.append(solve(problem, method, seed=seed + run, **options))
             if results[-1].stop == "interrupt":
                 raise KeyboardInterrupt
         shares = [(result.value or 0) / optimum if optimum else 1.0 for result in results]

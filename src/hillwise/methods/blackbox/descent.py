@@ -73,10 +73,15 @@ class Descent(Kernel):
             owners[np.argsort(members, kind="stable")],
             orders,
             np.bincount(members[linear], weights[owners[linear]], changes).astype(float),
-            *(np.full(n, NONE) for _ in range(3)),
-            start,
-            *(np.zeros(n, np.int64) for _ in range(4)),
-            1e-10 * float(np.abs(weights).max(initial=0)),
+            chosen=np.full(n, NONE),
+            anchor=np.full(n, NONE),
+            best_chosen=np.full(n, NONE),
+            wanted=start,
+            queue=np.zeros(n, np.int64),
+            queued=np.zeros(n, np.int64),
+            moved=np.zeros(n, np.int64),
+            has_moved=np.zeros(n, np.int64),
+            noise=1e-10 * float(np.abs(weights).max(initial=0)),
         )
 
     def run(self) -> None:

@@ -55,13 +55,15 @@ class Process:
         from scipy.linalg import cholesky, solve_triangular
 
         self.choice, self.points = (view, scale, noise), view(xs)
+        self.unit = np.abs(values).max() or 1.0
+        values = values / self.unit
         kernel = np.exp(-_distances(self.points, self.points) / scale) + noise / scale * np.eye(len(xs))
         self.lower = cholesky(kernel, lower=True, check_finite=False)
         given = np.stack([values - values[0], np.ones(len(xs))], axis=1)
         whitened, ones = solve_triangular(self.lower, given, lower=True, check_finite=False).T
         level = whitened @ ones / (ones @ ones)
         self.mean, self.residuals = values[0] + level, whitened - level * ones
-        self.variance = self.residuals @ self.residuals / len(xs) + 1e-200
+        self.variance = self.residuals @ self.residuals / len(xs) + 1e-30
         self.surprise = len(xs) * np.log(self.variance) / 2 + np.log(self.lower.diagonal()).sum()
         """Minus the log likelihood, up to a constant."""
 
@@ -77,4 +79,4 @@ class Process:
         kernel = np.exp(-_distances(view(xs), self.points) / scale)
         whitened = solve_triangular(self.lower, kernel.T, lower=True, check_finite=False)
         spread = np.sqrt(self.variance * np.maximum(1 - (whitened**2).sum(axis=0), 1e-12))
-        return self.mean + self.residuals @ whitened, spread
+        return self.unit * (self.mean + self.residuals @ whitened), self.unit * spread

@@ -72,7 +72,7 @@ class _Sampling(Inquiry):
         self.options, self.literal = options, options.preset == "paper"
         samples = options.samples or (400 if self.literal else 700)
         self.samples = max(1, min(samples, MOST_CELLS // max(1, len(task.space))))
-        self.network = Network(options.network)
+        self.network = self.former = Network(options.network)
         self.winners = Elite.empty(len(task.space))
         """The best of the solutions that earlier descents ended with."""
         self.feasible, self.low, self.high = False, math.inf, -math.inf
@@ -84,7 +84,7 @@ class _Sampling(Inquiry):
             if self.network.nodes["open"].any():
                 yield from self._descend(self._select())
             if len(self.network) >= self.options.nodes or not self.network.nodes["open"].any():
-                self.network = Network(self.options.network)
+                self.former, self.network = self.network, Network(self.options.network)
 
     def _select(self) -> int:
         nodes, policy = self.network.nodes, self.options.policy
@@ -144,24 +144,25 @@ class _Sampling(Inquiry):
         return xs, scores
 
     def learned(self) -> dict[str, Any]:
-        nodes = self.network.nodes
+        network = max(self.network, self.former, key=len)
+        nodes = network.nodes
         sampled = np.flatnonzero(nodes["samples"]) if self.feasible else np.empty(0, int)
         by_mean = sampled[np.argsort(-nodes["total"][sampled] / nodes["samples"][sampled], kind="stable")]
         firsts = by_mean[np.unique(nodes["order"][by_mean], return_index=True)[1]]  # the best of each order
         spaced = np.unique(np.linspace(len(firsts) - 1, 0, min(LISTED, len(firsts))).round().astype(int))
         details = {
             "nodes": len(nodes),
-            "schemata": [self._described(node) for node in firsts[spaced[::-1]]],
+            "schemata": [self._described(network, node) for node in firsts[spaced[::-1]]],
         }
         if len(nodes) <= MOST_DRAWN:
             details["network"] = [
-                self._described(node) | {"parents": self.network.parents(node)} for node in range(len(nodes))
+                self._described(network, node) | {"parents": network.parents(node)} for node in range(len(nodes))
             ]
         return details
 
-    def _described(self, node: int) -> dict[str, Any]:
-        marks, row = ["*"] * len(self.space), self.network.table[node]
-        for variable, value in self.network.literals(node):
+    def _described(self, network: Network, node: int) -> dict[str, Any]:
+        marks, row = ["*"] * len(self.space), network.table[node]
+        for variable, value in network.literals(node):
             marks[variable] = str(value)
         known = self.feasible and row["samples"] > 0
         return {

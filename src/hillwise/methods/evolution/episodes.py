@@ -155,6 +155,7 @@ class Player:
                 raise Cut
             began, before = time.perf_counter(), self.evaluations
             self.advance(self.slice)
-            rate = (self.evaluations - before) / (time.perf_counter() - began + 1e-9)
-            self.slice = self.game.cost + int(min(rate * SLICE_SECONDS, 16 * self.slice))
+            if self.busy:  # the last steps of a job are often cheap, and would mislead
+                rate = (self.evaluations - before) / (time.perf_counter() - began + 1e-9)
+                self.slice = self.game.cost + int(min(rate * SLICE_SECONDS, 16 * self.slice))
         return self.outcome()

@@ -32,7 +32,10 @@ class GeneticAlgorithm(Layered):
         require_number("crossover", self.crossover, 0, 1)
 
     def breed(self, inputs: int, ruled: bool, rng: np.random.Generator) -> "_Pool":
-        return _Pool(self, inputs, ruled, rng)
+        pool = _Pool(self, inputs, ruled, rng)
+        if not ruled:
+            pool.members[1:] = rng.normal(0, pool.members[0].std(), pool.members[1:].shape)
+        return pool
 
 
 class _Pool(LayeredBreed):

@@ -159,7 +159,7 @@ class Population:
         self.breed()
 
     def arrays(self) -> Arrays:
-        """All that changes, as the arrays themselves: to go on from a copy of them, write it into a new population's."""
+        """All that changes, as views. To go on from a copy of them, write it into those of a new population."""
         genomes, networks = self.genomes, self.networks
         arrays = {name: getattr(genomes, name)[: self.size] for name in ("genes", "weights", "lengths")}
         arrays |= {f"link {name}": getattr(networks, name) for name in ("sources", "targets", "counts", "weights")}

@@ -5,6 +5,7 @@ from typing import Any
 
 from hillwise.api.instances import problem_name
 from hillwise.core.errors import InputError
+from hillwise.core.exports import export_formats
 from hillwise.core.protocol import Problem
 from hillwise.core.result import Assessment, Result, number
 from hillwise.core.task import Task
@@ -17,9 +18,11 @@ def as_saved(problem: Problem, solution: Any) -> Saved:
         if solution.x is None:
             raise InputError("the result holds no solution")
         return Saved(solution.solution)
-    if not (isinstance(solution, PathLike) or (isinstance(solution, str) and solution.endswith((".json", ".tour")))):
+    endings = (".json", ".tour", *export_formats(problem))
+    is_name = isinstance(solution, str) and solution.lower().removesuffix(".gz").endswith(endings)
+    if not (is_name or isinstance(solution, PathLike)):
         return Saved(solution)
-    saved = read_solution(solution)
+    saved = read_solution(solution, problem)
     if saved.problem not in (None, problem_name(problem)):
         raise InputError(f"this is a solution of {saved.problem}, not of {problem_name(problem)}", solution)
     return saved

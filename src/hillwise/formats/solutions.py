@@ -1,4 +1,4 @@
-"""Saved solutions: our own JSON files, a bare JSON solution, or a TSPLIB tour."""
+"""Saved solutions: our own JSON files, a bare JSON solution, a TSPLIB tour, or what a problem exports."""
 
 import json
 import math
@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from hillwise.core.errors import InputError
+from hillwise.core.exports import export_formats
+from hillwise.core.protocol import Problem, require
 from hillwise.core.result import SOLUTION_VERSION
-from hillwise.formats.text import FilePath, read_text
+from hillwise.formats.text import FilePath, extension, read_text
 from hillwise.formats.tsplib import read_tour
 
 
@@ -19,8 +21,15 @@ class Saved:
     value: float | None = None
 
 
-def read_solution(path: FilePath) -> Saved:
-    text = read_text(path)
+def read_solution(path: FilePath, problem: Problem = None) -> Saved:
+    """Without the problem, a file that it may have exported gives no solution."""
+    text, kind = read_text(path), extension(path)
+    if kind != ".json" and not text.lstrip().startswith('{"format_version"'):
+        if kind in export_formats(problem):
+            require(problem, f"{path} is an exported solution", "read_export")
+            return Saved(problem.read_export(path))
+        if problem is None and not text.lstrip().startswith("{"):
+            return Saved(None)
     if "TOUR_SECTION" in text.upper() and not text.lstrip().startswith(("{", "[")):
         return Saved(read_tour(path))
     try:

@@ -1,4 +1,4 @@
-"""What `compare` gives back, as text, JSON data and files."""
+"""What `compare` gives back, as text, HTML, JSON data and files."""
 
 import csv
 import dataclasses
@@ -11,16 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from hillwise.core.files import require_writable_folder, write_whole
+from hillwise.core.display.canvas import render
+from hillwise.core.errors import InputError
+from hillwise.core.files import require_writable_file, require_writable_folder, write_whole
 from hillwise.experiments.compare import plots
 from hillwise.experiments.compare.analysis import Analysis
+from hillwise.experiments.compare.page import page_html, summary_html
 from hillwise.experiments.compare.runs import Run
 from hillwise.experiments.compare.schedule import explain
 from hillwise.experiments.compare.table import heading, notes, table
 from hillwise.experiments.compare.verdict import learning_outcome, verdict
-from hillwise.experiments.figures import save_figure
 
-RUNS, SUMMARY = "runs.csv", "summary.txt"
+RUNS, SUMMARY, PAGE = "runs.csv", "summary.txt", "index.html"
 PICTURES = {"profiles.png": plots.plot_profiles, "anytime.png": plots.plot_anytime}
 FORMULA_STARTS = ("=", "+", "-", "@")
 SHORT_RUN = 0.2  # seconds; set-up holds the interpreter's lock, which changes hands only every few milliseconds
@@ -94,18 +96,51 @@ class Comparison(Analysis):
         names = {"value": "restricted", "bound": "relaxed"} if self.terms.width else {}
         return {names.get(f.name, f.name): f.name for f in dataclasses.fields(Run) if f.name != "history"}
 
-    def save(self, folder: str | PathLike[str]) -> None:
-        """Write the runs, the summary and the pictures. With no runs, earlier files are left as they are."""
-        require_writable_folder(folder := Path(folder))
+    def save(self, out: str | PathLike[str]) -> None:
+        """Write the runs, summary, pictures and page into a folder, or the page alone to a name that ends in .html.
+
+        With no runs, earlier files are left as they are.
+        """
+        require_output(out := Path(out))
         if not self.runs:
             return
+        runs = self._runs_csv()
+        if not is_page(out):  # before the pictures, which take a while
+            write_whole(out / RUNS, runs)
+            write_whole(out / SUMMARY, f"{self}\n".encode(errors="replace"))
+        pictures = self._pictures()
+        page = page_html(self, pictures, runs).encode(errors="replace")
+        files = {out: page} if is_page(out) else {out / name: data for name, data in (pictures | {PAGE: page}).items()}
+        for path, content in files.items():
+            write_whole(path, content)
+
+    def _runs_csv(self) -> bytes:
         text, columns = io.StringIO(), self._columns()
         rows = [[_inert(getattr(run, field)) for field in columns.values()] for run in self.runs]
         csv.writer(text).writerows([list(columns), *rows])
-        write_whole(folder / RUNS, text.getvalue().encode(errors="replace"))
-        write_whole(folder / SUMMARY, f"{self}\n".encode(errors="replace"))
-        for name, plot in PICTURES.items():
-            save_figure(folder / name, partial(plot, self))
+        return text.getvalue().encode(errors="replace")
+
+    def _pictures(self) -> dict[str, bytes]:
+        return {name: render(partial(plot, self)) for name, plot in PICTURES.items()} if self.runs else {}
+
+    def _repr_html_(self) -> str:
+        return summary_html(self, self._pictures())
+
+
+def is_page(out: Path) -> bool:
+    """Whether `out` names the HTML page itself, and not a folder."""
+    return out.suffix.lower() == ".html" and not out.is_dir()
+
+
+def require_output(out: Path) -> None:
+    """Refuse a place that `save` could not write to."""
+    if is_page(out):
+        return require_writable_file(out)
+    require_writable_folder(out)
+    for name in (RUNS, SUMMARY, PAGE, *PICTURES):
+        if (out / name).is_dir():
+            raise InputError("cannot write this file: it is a folder", out / name)
+        require_writable_file(out / name)
 
 
 def _inert(cell: Any) -> Any:

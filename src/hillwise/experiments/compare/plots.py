@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hillwise.core.display.canvas import AS_TEXT, shortened
 from hillwise.experiments.compare import statistics
 from hillwise.experiments.compare.analysis import Analysis
 from hillwise.experiments.compare.runs import Run
@@ -114,8 +115,5 @@ def _draw(analysis: Analysis, axis: "Axes", curves: list[Curve]) -> None:
     # Labels are set afterwards, because a legend drops those that start with _ and takes $...$ for a formula.
     legend = axis.legend(lines, ["entry"] * len(lines), loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     for text, label in zip(legend.get_texts(), analysis.labels, strict=True):
-        label = "".join(character if character.isprintable() else "?" for character in label)
-        half = LONGEST_LABEL // 2
-        text.set(text=label if len(label) <= LONGEST_LABEL else f"{label[:half]}...{label[-half:]}", parse_math=False)
-        text.set_usetex(False)
+        text.set(text=shortened(label, LONGEST_LABEL), **AS_TEXT)
     axis.grid(alpha=0.3)

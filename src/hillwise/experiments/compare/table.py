@@ -36,9 +36,14 @@ def amount(contrast: Contrast, relative: bool) -> str:
     return signed(contrast.mean) + interval
 
 
+def cells(analysis: Analysis) -> list[list[str]]:
+    """The header, and a row for each entry."""
+    rows = [_cells(analysis, row) for row in analysis.rows.values()]
+    return [list(rows[0]), *(list(row.values()) for row in rows)]
+
+
 def table(analysis: Analysis) -> str:
-    cells = [_cells(analysis, row) for row in analysis.rows.values()]
-    lines = [list(cells[0]), *(list(line.values()) for line in cells)]
+    lines = cells(analysis)
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
         "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip() for first, *rest in lines
@@ -50,7 +55,7 @@ def _cells(analysis: Analysis, row: Row) -> dict[str, str]:
     timed = analysis.measure == "seconds"
     cells = {
         "entry": row.entry + " *" * bool(row.trained_on),
-        "to finish" if timed else analysis.measure: _mean(row.mean, 3 if timed else 6),
+        "to finish" if timed else analysis.measure: mean_text(row.mean, 3 if timed else 6),
         "gap": "-" if row.gap is None else f"{row.gap:.2%}",
     }
     shown = {
@@ -60,13 +65,13 @@ def _cells(analysis: Analysis, row: Row) -> dict[str, str]:
     }
     cells |= {name: f"{getattr(row, name)}/{row.runs}" for name in shown if shown[name]}
     return cells | {
-        "seconds": _mean(row.seconds, 3),
+        "seconds": mean_text(row.seconds, 3),
         "difference [95%]": amount(contrast, analysis.relative) if contrast else "reference",
         "W/T/L": f"{contrast.wins}/{contrast.ties}/{contrast.losses}" if contrast else "",
     }
 
 
-def _mean(value: float | None, digits: int) -> str:
+def mean_text(value: float | None, digits: int) -> str:
     return "-" if value is None else f"{value:.0f}" if 10**digits <= abs(value) < 1e16 else f"{value:.{digits}g}"
 
 

@@ -8,12 +8,14 @@ import numpy as np
 from hillwise.core.budget import require_number
 from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.spaces import Integers
+from hillwise.formats.folds import MOST_IN_PDB, fold_text, read_fold
 from hillwise.formats.limits import LIMITS
 from hillwise.formats.sequences import parse_sequence, read_sequences
 from hillwise.formats.text import FilePath
 from hillwise.problems.hp.lattice import HYDROPHOBIC, POLAR, lattice_for
 from hillwise.problems.hp.named import BENCHMARKS
 from hillwise.problems.hp.picture import picture
+from hillwise.problems.pictures.folds import plot_fold
 
 LETTERS = "LRUDFB"
 VECTORS = np.array([[-1, 0, 0], [1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]])
@@ -101,6 +103,19 @@ class Chain:
 
     def draw(self, x: np.ndarray) -> str:
         return picture(self.coordinates(x), self.is_h)
+
+    def plot(self, x: np.ndarray, axis: Any) -> None:
+        plot_fold(self.coordinates(x), self.is_h, axis)
+
+    @property
+    def export_formats(self) -> tuple[str, ...]:
+        return (".csv", ".xyz", ".pdb") if self.n <= MOST_IN_PDB else (".csv", ".xyz")
+
+    def export(self, x: np.ndarray, extension: str) -> str:
+        return fold_text(self.sequence, self.coordinates(x), self.objective(x), extension)
+
+    def read_export(self, path: FilePath) -> str:
+        return self.label((read_fold(path, self.sequence) @ VECTORS.T).argmax(axis=1))
 
     @classmethod
     def read(cls, path: FilePath, hydrophobic: str | None = None) -> dict[str, Self]:

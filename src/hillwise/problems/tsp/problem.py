@@ -17,6 +17,7 @@ from hillwise.formats.limits import LIMITS
 from hillwise.formats.tsplib import Cities, read_cities
 from hillwise.problems.bitsets import full_set, holds
 from hillwise.problems.labels import positions
+from hillwise.problems.pictures.tours import plot_tour
 from hillwise.problems.tsp import instances
 from hillwise.problems.tsp.bounds import FIRST, LAST, MOST_SPANNED, Path, Trees
 from hillwise.problems.tsp.chains import SWAP, SWAP_TURNING_A, TURN, Chains, rearrange
@@ -28,6 +29,7 @@ from hillwise.problems.tsp.picture import as_chart, draw_loop
 from hillwise.problems.tsp.referee import legs
 from hillwise.problems.tsp.skeleton import ROOM
 from hillwise.problems.tsp.tour import Tour, ahead, as_tour, beside, commit, open_draft
+from hillwise.problems.tsp.tour_files import read_labels, tour_text
 
 KINDS = 16  # of move for each city and neighbour
 
@@ -244,6 +246,17 @@ class TSP:
 
     def draw(self, x: np.ndarray) -> str:
         return draw_loop(self.chart[x]) if len(self.chart) else ""
+
+    def plot(self, x: np.ndarray, axis: Any) -> None:
+        plot_tour(self.cities, self.chart, x, axis)
+
+    export_formats = (".tour",)
+
+    def export(self, x: np.ndarray, extension: str) -> str:
+        return tour_text(self.cities.labels, x.tolist(), self.objective(x))
+
+    def read_export(self, path: str | PathLike[str]) -> list[Any]:
+        return read_labels(path, self.cities.labels)
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> Self:

@@ -88,7 +88,8 @@ class FastAssignment(Assignment):
         n, r, s = len(state.room), state.room[i], state.room[j]
         state.room[i], state.room[j] = s, r
         for other in range(n):
-            if change := self.traffic[i, other] - self.traffic[j, other]:
+            change = self.traffic[i, other] - self.traffic[j, other]
+            if change != 0:
                 for room in range(n):
                     state.cost[other * n + room] += change * (self.span[s, room] - self.span[r, room])
 

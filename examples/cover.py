@@ -232,12 +232,14 @@ class ProvableCover(FastCover):
     def variable(self, state, depth):
         hardest, fewest = -1, len(state.open) + 1
         for element in range(len(state.bare)):
-            if state.bare[element] and (choices := self.choices(state, element)) < fewest:
+            choices = self.choices(state, element) if state.bare[element] else fewest
+            if choices < fewest:
                 hardest, fewest = element, choices
         best, least = -1, math.inf
         if hardest >= 0:
             for holder in self.holders.of(hardest):
-                if state.open[holder] and (rate := self.cost[holder] / self.gain(state, holder)) < least:
+                rate = self.cost[holder] / self.gain(state, holder) if state.open[holder] else least
+                if rate < least:
                     best, least = holder, rate
         return best
 

@@ -57,34 +57,30 @@ def train(
 ) -> Model:
     """Learn a choice from instances of one problem, and return the model that did best on the fifth that is held out.
 
+    With no `learn` and no `method`, it tries methods, their options and what can be learned for them, at
+    `solve_seconds` a solve. The model makes `auto` run the winner, and `model.training["finding"]` tells the outcome.
+
     Training takes `seconds` (60 by default), or ends with the round in which `evaluations` is passed. Ctrl-C returns
     the best so far. With `out`, the model is saved there after each validation, and `resume=True` goes on from that
     file; `resume` may also be a model. Further keywords are options of the trainer.
 
         model = hw.train(hw.read("mis", "ba:n=90-100,m=4,count=500"), learn="relaxed", seconds=60)
     """
-    budget = require_limits(
-        DEFAULT_SECONDS if seconds is evaluations is None else seconds, evaluations, None, seed, workers
-    )
-    problems = [instances] if offers(instances, "objective") else list(instances)
-    if len(names := {problem_name(problem) for problem in problems}) != 1:
-        raise InputError(f"training needs instances of one problem, got {', '.join(sorted(names)) or 'none'}")
+    budget, problems = require_course(instances, seconds, evaluations, seed, workers)
     if resume is True and out is None:
         raise InputError("resume=True needs `out`, the file to go on from")
     earlier = resume if isinstance(resume, Model) else load(out) if resume and out else None
     if earlier:
-        earlier.require_problem(*names)
+        earlier.require_problem(problem_name(problems[0]))
+        if earlier.method == "auto":
+            raise InputError("the model holds only a choice of methods, so there is no training to resume")
         seed = earlier.training["seed"]
         log.info("resuming after %.3g s of training", earlier.training["seconds"])
     learn, trainer = _choose(learn, method, options, earlier)
     if executor is not None and not trainer.distributes:
         able = ", ".join(name for name, kind in TRAINERS.items() if kind.distributes)
         raise InputError(f"{trainer.name} trains in this process alone; an executor serves {able}")
-    if out is not None:
-        require_writable_file(Path(out))
-        if Path(out).is_file() and Path(out).stat().st_size and resume is not True:
-            write_whole(kept := Path(f"{out}.previous"), Path(out).read_bytes())
-            log.warning("%s will be replaced; a copy is in %s, and `resume` would go on from it", out, kept)
+    make_room(out, resumed=resume is True)
     stop, threads = threading.Event(), workers or cores()
     with ThreadPoolExecutor(threads) as pool:
         over = _Over(budget, stop)
@@ -94,7 +90,7 @@ def train(
         facts = {"options": settings, "seed": seed, "instances": len(problems)}
         weights = training.weights()
         model = Model(
-            problem=names.pop(),
+            problem=problem_name(problems[0]),
             learn=learn,
             method=trainer.name,
             features=training.features,
@@ -107,6 +103,23 @@ def train(
         model = dataclasses.replace(earlier or model, training=(earlier or model).training | facts, trained_on=seen)
         with deferring_interrupts(stop):
             return _Run(training, model, budget, over, out, callback).finish()
+
+
+def require_course(instances: Any, seconds: Any, evaluations: Any, seed: Any, workers: Any) -> tuple[Budget, list]:
+    seconds = DEFAULT_SECONDS if seconds is evaluations is None else seconds
+    budget = require_limits(seconds, evaluations, None, seed, workers)
+    problems = [instances] if offers(instances, "objective") else list(instances)
+    if len(names := {problem_name(problem) for problem in problems}) != 1:
+        raise InputError(f"training needs instances of one problem, got {', '.join(sorted(names)) or 'none'}")
+    return budget, problems
+
+
+def make_room(out: str | PathLike[str] | None, resumed: bool = False) -> None:
+    if out is not None:
+        require_writable_file(Path(out))
+        if Path(out).is_file() and Path(out).stat().st_size and not resumed:
+            write_whole(kept := Path(f"{out}.previous"), Path(out).read_bytes())
+            log.warning("%s will be replaced; a copy is in %s, and `resume` would go on from it", out, kept)
 
 
 def trainer_class(learn: str | None, method: str | None) -> type[Trainer]:

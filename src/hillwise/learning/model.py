@@ -26,7 +26,7 @@ Arrays = dict[str, np.ndarray]
 class Model:
     problem: str
     learn: str
-    """The choice that it makes: `steps`, `moves`, `relaxed` or `restricted`."""
+    """The choice that it makes: `steps`, `moves`, `relaxed` or `restricted`; `options` if it is only a `plan`."""
     method: str
     """The trainer."""
     features: list[str]
@@ -43,6 +43,11 @@ class Model:
 
     def __repr__(self) -> str:
         return f"Model({self.problem}, learn={self.learn!r}, method={self.method!r})"
+
+    @property
+    def plan(self) -> list[dict[str, Any]] | None:
+        """The methods, options and shares that `auto` is to run, if training chose them. Empty for `auto` as it is."""
+        return self.training.get("plan")
 
     def untrained(self) -> "Model":
         return dataclasses.replace(self, weights=self.initial, checkpoint={}, trained_on=[])

@@ -137,6 +137,7 @@ def trainer_class(learn: str | None, method: str | None) -> type[Trainer]:
 def _choose(learn: str | None, method: Any, options: dict[str, Any], earlier: Model | None) -> tuple[str, Trainer]:
     if earlier:
         learn, method, options = learn or earlier.learn, method or earlier.method, earlier.training["options"] | options
+    learn = learn or ("relaxed" if options.get("width") else None)
     trainer = configured(method if isinstance(method, Trainer) else trainer_class(learn, method)(), options)
     learn = learn or getattr(trainer, "learn", None) or trainer.learns[0]
     if learn not in trainer.learns:
@@ -186,7 +187,7 @@ class _Run:
             if self.model.weights is not self.model.initial:
                 self.best = training.validate(self.model.weights)
             self.record(self.best)
-            while not self.over.stop.is_set() and (progress := self.progress(reserve=1.5 * cost)) < 1:
+            while not (self.over.stop.is_set() or training.finished) and (progress := self.progress(1.5 * cost)) < 1:
                 if progress > checked + 1 / VALIDATIONS:
                     checked = progress
                     self.validate()

@@ -39,6 +39,11 @@ class Training(ABC):
     evaluations: int = 0
     """Of this run, not counting those before a checkpoint."""
 
+    @property
+    def finished(self) -> bool:
+        """Whether it can learn no more."""
+        return False
+
     @abstractmethod
     def advance(self, progress: float) -> None:
         """Do one short round of training, at this share of the budget."""

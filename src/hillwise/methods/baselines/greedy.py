@@ -16,7 +16,7 @@ from hillwise.methods.local.climb import Climb
 from hillwise.methods.local.tabu import Tabu
 from hillwise.methods.local.temper import Temper
 from hillwise.methods.policy.decoding import Decoding
-from hillwise.methods.policy.learner import decoding, is_policy
+from hillwise.methods.policy.learner import LEARNERS, decoding, is_policy
 from hillwise.methods.tabular.method import QLearning, Sarsa, SarsaLambda
 from hillwise.methods.tree.beam import BeamSearch
 
@@ -44,7 +44,7 @@ class Greedy(Method):
 
     @classmethod
     def follows(cls, model: Model) -> bool:
-        return model.method in TABULAR or is_policy(model)
+        return model.method in TABULAR or is_policy(model) or model.learn == "table"
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
         building = self._building(task, rng, worker)
@@ -55,6 +55,8 @@ class Greedy(Method):
             return decoding(self.model, task, rng).doing(Decoding.greedy, self.starts)
         if self.starts > 1:
             raise InputError("starts needs a model that is a policy")
+        if self.model and self.model.method in LEARNERS:
+            return LEARNERS[self.model.method](model=self.model).start(task, rng, worker)
         if self.model:
             return TABULAR[self.model.method](model=self.model, episodes=0).start(task, rng, worker)
         if task.offers("greedy"):

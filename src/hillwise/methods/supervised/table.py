@@ -1,6 +1,5 @@
 """The tabular form: from a row of numbers, padded on the left, to the same numbers in the order of a solution."""
 
-import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -120,10 +119,6 @@ class TableTraining(Training):
         return padded(inputs, self.layout.width), padded(outputs, self.layout.width)
 
     def advance(self, progress: float) -> None:
-        if self.finished:
-            self.evaluations += len(self.labels.rows)  # so that a limit on them still ends the run
-            time.sleep(0.001)
-            return
         if self.labels.next and (progress < LABELLING or not any(map(len, self.labels.rows))):
             spent = self.teacher.spent
             self._label(self.labels, ROUND_OF_LABELS)

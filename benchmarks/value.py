@@ -16,7 +16,7 @@ SECONDS = 0.5
 FAMILIES = [
     ("binpack", "uniform:n=200,moves=single", "uniform:n=5000,moves=single", 400, 80e6),
     ("mis", "er:n=1000,p=0.016", "er:n=20000,p=0.0008", 300, 300e6),
-    ("maxcut", "ba:n=2000,m=3", "ba:n=50000,m=3", 250, 400e6),
+    ("maxcut", "ba:n=2000,m=3", "ba:n=10000,m=3", 250, 400e6),
 ]
 OTHER_FAMILIES = [
     ("binpack", "uniform:n=200", "uniform:n=5000", 100, 20e6),

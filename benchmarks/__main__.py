@@ -6,6 +6,7 @@ from benchmarks.harness import DATA
 
 SUITES = ["maxcut", "clique", "knapsack", "hp", "tsp", "binpack", "overhead", "diagrams", "rl"]
 SUITES += ["channel", "ranking", "value", "blackbox", "evolution", "neural", "orderings"]
+SUITES += ["examples", "learning", "cluster"]
 
 if not DATA.is_dir():
     sys.exit(f"The public instances are not in {DATA}. Set HILLWISE_DATA to their folder.")

@@ -3,6 +3,8 @@
 import csv
 import json
 import signal
+import subprocess
+import sys
 import threading
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,12 +17,15 @@ from scipy import stats
 
 import hillwise as hw
 from hillwise.api.bound import bound
+from hillwise.api.instances import problem_class
 from hillwise.api.solve import cores
 from hillwise.cli.compare import compare_all
 from hillwise.cli.output import guarded
 from hillwise.core.search import Method
 from hillwise.experiments.compare import Comparison, compare, plot_anytime, plot_profiles
 from hillwise.experiments.compare.entries import Entry, line_up
+from hillwise.experiments.compare.identity import digest
+from hillwise.experiments.compare.journal import JOURNAL
 from hillwise.experiments.compare.plots import anytime, profiles
 from hillwise.experiments.compare.runs import Run, Terms
 from hillwise.experiments.compare.statistics import holm
@@ -268,6 +273,97 @@ def test_ctrl_c_keeps_the_complete_pairs(worths, tmp_path, after, kept):
     found = compare(worths, ["take", "take:few=2"], evaluations=10, workers=1, callback=interrupt, out=tmp_path)
     assert (found.stop, len(found.to_dict()["runs"])) == ("interrupt", kept)
     assert "stopped" in str(found).lower()
+
+
+@pytest.fixture
+def rerun(worths, tmp_path, monkeypatch):
+    """Compares into one folder. Gives the comparison, and the number of runs that were done."""
+    monkeypatch.setattr(Comparison, "save", lambda *_: None)
+
+    def run(instances=worths[:2], entries=("take", "take:few=2"), stop_at=None, **options):
+        done, options = [], {"evaluations": 10, "runs": 2, "workers": 1, "out": tmp_path} | options
+        found = compare(instances, entries, callback=lambda p: done.append(p) or len(done) == stop_at, **options)
+        return found, len(done)
+
+    return run
+
+
+def test_a_killed_comparison_goes_on_from_its_last_whole_line(rerun, tmp_path):
+    first, _ = rerun()
+    lines = (tmp_path / JOURNAL).read_text().splitlines(keepends=True)
+    (tmp_path / JOURNAL).write_text("".join(lines[:4]) + lines[4][:50])
+    second, done = rerun()
+    assert (done, [run.value for run in second.runs]) == (5, [run.value for run in first.runs])
+    third, done = rerun()
+    assert (done, third.runs, third.runs[0].history) == (0, second.runs, first.runs[0].history)
+
+
+def test_only_runs_on_equal_terms_are_taken_from_the_journal(rerun, worths, monkeypatch):
+    assert [rerun(stop_at=3)[1], rerun()[1], rerun(runs=3)[1]] == [3, 5, 4]
+    assert [rerun(**other)[1] for other in ({"evaluations": 11}, {"seed": 7}, {"target": 99}, {"seconds": 9})] == [
+        8
+    ] * 4
+    assert rerun(entries={"take": "take:few=3", "renamed": "take:few=2"})[1] == 4
+    assert rerun(entries=["take", "take"])[1] == 4
+    assert [rerun(entries=[model(more)])[1] for more in (1, 1, 2)] == [8, 0, 4]
+    worths[0].worth[3] += 1
+    assert rerun()[1] == 4
+    monkeypatch.setattr(Worth, "objective", lambda self, x: float(x.sum()))
+    assert rerun()[1] == 8
+
+
+def test_a_page_alone_keeps_its_journal_only_while_unfinished(rerun, tmp_path):
+    rerun(out=tmp_path / "page.html", stop_at=3)
+    assert [file.name for file in tmp_path.iterdir()] == [f"page.html.{JOURNAL}"]
+    assert (rerun(out=tmp_path / "page.html")[1], list(tmp_path.iterdir())) == (5, [])
+
+
+@pytest.mark.parametrize(("text", "message"), [('{"format_version": 2}', "format version 2"), ("mine", "no journal")])
+def test_a_journal_that_cannot_be_read_is_left_alone(rerun, tmp_path, text, message):
+    (tmp_path / JOURNAL).write_text(text)
+    with pytest.raises(hw.InputError, match=message):
+        rerun()
+    assert (tmp_path / JOURNAL).read_text() == text
+
+
+USERS_FILES = {
+    "helper.py": "RATE = 2\ndef cost(x):\n    return RATE * x.sum()\n",
+    "late.py": "FEE = 4\n",
+    "mine.py": """
+import dataclasses, functools, threading
+import helper
+KINDS = {"a", "b", "c", "d"}
+@dataclasses.dataclass
+class Mine:
+    names: set = dataclasses.field(default_factory=lambda: {"x", "y", "z"})
+    lock: object = dataclasses.field(default_factory=threading.Lock)
+    sense = "max"
+    @functools.cached_property
+    def extra(self):
+        return 7
+    def objective(self, x):
+        import late
+        return helper.cost(x) + len(KINDS) + self.extra + late.FEE
+""",
+}
+
+
+def test_the_digest_of_a_problem_follows_its_code_and_not_the_process(tmp_path, monkeypatch):
+    def found(old="", new=""):
+        for name, text in USERS_FILES.items():
+            (tmp_path / name).write_text(text.replace(old, new))
+        (problem := problem_class(f"{tmp_path}/mine.py:Mine")()).extra  # noqa: B018
+        del sys.modules["helper"]
+        return digest(problem)
+
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    edits = [("= 2", "= 3"), ("RATE *", "RATE +"), ("= 4", "= 5"), ('"d"', '"e"'), ("max", "min"), ("n 7", "n 8")]
+    assert len({found(), *(found(*edit) for edit in edits)}) == 7
+    expected = found("    sense", "    # a comment\n    sense")
+    script = "import mine; from hillwise.experiments.compare.identity import digest; print(digest(mine.Mine()))"
+    ended = subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert ended.stdout.strip() == expected == found()
 
 
 def test_a_bad_instance_is_left_out(worths):

@@ -37,7 +37,7 @@ class Limits:
     seed: int = 0
     """Seed of the random numbers."""
     workers: int | None = None
-    """Threads. Every core by default."""
+    """Threads. Every core by default, or every thread of a cluster."""
 
 
 COMMON, LIMITS = Common(), Limits()
@@ -45,6 +45,10 @@ Problem = Annotated[str, Parameter(help="A name from `hillwise list`, or my_prob
 Sources = Annotated[
     list[str],
     Parameter(help="Files (file#name picks one instance), literals, or families such as ba:n=100,m=4,count=10."),
+]
+
+Cluster = Annotated[
+    str | None, Parameter(help="The address of a Dask scheduler, such as tcp://HOST:8786, whose workers do the work.")
 ]
 
 
@@ -60,6 +64,7 @@ def solve(
     start: Path | None = None,
     out: Path | None = None,
     plot: Path | None = None,
+    cluster: Cluster = None,
     common: Common = COMMON,
 ) -> int:
     """Search for the best solution of each instance.
@@ -78,8 +83,11 @@ def solve(
         The file to plot the progress in; a folder for several instances.
     """
     from hillwise.cli.solve import solve_all
+    from hillwise.core.remote.cluster import attached
 
-    return solve_all(problem, inputs, method, model, vars(limits), start, out, plot, common.settings, common.json)
+    with attached(cluster) as executor:
+        terms = vars(limits) | ({"cluster": executor} if executor else {})
+        return solve_all(problem, inputs, method, model, terms, start, out, plot, common.settings, common.json)
 
 
 @app.command(sort_key=2)
@@ -151,6 +159,7 @@ def train(
     evaluations: int | None = None,
     seed: int = 0,
     workers: int | None = None,
+    cluster: Cluster = None,
     common: Common = COMMON,
 ) -> int:
     """Learn a choice from instances, and save the model.
@@ -179,11 +188,16 @@ def train(
         Threads. Every core by default.
     """
     from hillwise.cli.learning import train_model
+    from hillwise.core.remote.cluster import attached
+    from hillwise.core.remote.executor import Remote
 
     limits = {"seconds": seconds, "evaluations": evaluations, "seed": seed, "workers": workers}
-    choices = {"learn": learn, "method": method, "out": out, "resume": resume, **limits}
+    choices: dict[str, object] = {"learn": learn, "method": method, "out": out, "resume": resume, **limits}
     flags = [f"{name}={value}" for name, value in (("width", width), ("device", device)) if value is not None]
-    return train_model(problem, inputs, choices, common.settings + flags, common.json)
+    with attached(cluster) as executor:
+        if executor:
+            choices |= {"executor": (remote := Remote(executor)), "workers": workers or remote.width}
+        return train_model(problem, inputs, choices, common.settings + flags, common.json)
 
 
 @app.command(sort_key=5)
@@ -199,6 +213,7 @@ def compare(
     measure: str | None = None,
     limits: Limits = LIMITS,
     out: Path | None = None,
+    cluster: Cluster = None,
     common: Common = COMMON,
 ) -> int:
     """Compare methods and models on equal terms, and say whether learning helped.
@@ -216,12 +231,13 @@ def compare(
     measure
         value, bound or seconds; with --width, relaxed or restricted.
     out
-        A folder for the runs, the summary and the pictures.
+        A folder for the runs, the summary, the pictures and a page, or NAME.html for the page alone. A comparison
+        that was stopped goes on from the runs that it wrote there.
     """
     from hillwise.cli.compare import compare_all
 
-    entries = method or [], model or []
-    return compare_all(problem, inputs, *entries, runs, width, measure, vars(limits), out, common.settings, common.json)
+    request = method or [], model or [], runs, width, measure, vars(limits), out
+    return compare_all(problem, inputs, *request, common.settings, common.json, cluster)
 
 
 @app.command(sort_key=6)
@@ -259,7 +275,9 @@ def reproduce(
     """
     from hillwise.cli.learning import reproduce_paper
 
-    return reproduce_paper(paper, {"files": files, "quick": quick, "seconds": seconds, "seed": seed, "workers": workers}, out, json)
+    return reproduce_paper(
+        paper, {"files": files, "quick": quick, "seconds": seconds, "seed": seed, "workers": workers}, out, json
+    )
 
 
 @app.command(sort_key=7)

@@ -11,7 +11,7 @@ from hillwise.cli.inputs import Inputs, Item
 from hillwise.cli.output import ANSWER, INTERRUPTED, NO_SOLUTION, reported, say, show, show_json, worst
 from hillwise.cli.progress import LINE_SECONDS
 from hillwise.core.protocol import Problem
-from hillwise.experiments.compare import ComparisonProgress, compare, require_folder, require_terms
+from hillwise.experiments.compare import Comparison, ComparisonProgress, compare, require_folder, require_terms
 from hillwise.experiments.compare.entries import line_up, make_entry
 
 
@@ -27,6 +27,7 @@ def compare_all(
     out: Path | None,
     settings: list[str],
     as_json: bool,
+    cluster: str | None = None,
 ) -> int:
     given, diagrams = [*methods, *models], width is not None
     require_terms(**limits, runs=runs, width=width, measure=measure)
@@ -43,11 +44,13 @@ def compare_all(
     codes = [inputs.each(collect)]
     if INTERRUPTED in codes or (any(codes) and not instances):
         return worst(codes)
-    found = compare(instances, entries, runs=runs, width=width, measure=measure, callback=_progress(), **limits)
-    codes += [reported(partial(_raise, error), name) for name, error in found.failures.items()]
-    show_json(found.to_dict()) if as_json else show(str(found))
-    if out:  # after printing, so that a full disk does not cost the answer
-        found.save(out)
+
+    def report(found: Comparison) -> None:
+        codes.extend(reported(partial(_raise, error), name) for name, error in found.failures.items())
+        show_json(found.to_dict()) if as_json else show(str(found))
+
+    options: dict[str, Any] = {"runs": runs, "width": width, "measure": measure, "out": out, **limits}
+    found = compare(instances, entries, callback=_progress(), report=report, cluster=cluster, **options)
     solved = diagrams or any(run.value is not None for run in found.runs)
     return worst([*codes, INTERRUPTED if found.stop == "interrupt" else ANSWER if solved else NO_SOLUTION])
 

@@ -7,13 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from hillwise.api.instances import instance_name, problem_name
-from hillwise.api.solve import cores, require_limits
+from hillwise.api.solve import require_limits
 from hillwise.core.budget import require_number
-from hillwise.core.errors import InputError, log, unknown_name
-from hillwise.core.files import require_writable_file, require_writable_folder
+from hillwise.core.errors import InputError, unknown_name
+from hillwise.core.files import require_writable_file
 from hillwise.core.protocol import Problem, offers
-from hillwise.experiments.compare.comparison import PICTURES, RUNS, SUMMARY, Comparison
+from hillwise.core.remote.cluster import attached
+from hillwise.experiments.compare.comparison import Comparison, is_page, require_output
+from hillwise.experiments.compare.crew import Crew
 from hillwise.experiments.compare.entries import line_up, unused
+from hillwise.experiments.compare.journal import JOURNAL, Journal
 from hillwise.experiments.compare.plots import plot_anytime, plot_profiles
 from hillwise.experiments.compare.runs import Terms
 from hillwise.experiments.compare.schedule import ComparisonProgress, Schedule
@@ -38,6 +41,9 @@ def compare(
     measure: str | None = None,
     out: str | PathLike[str] | None = None,
     callback: Callable[[ComparisonProgress], Any] | None = None,
+    executor: Any = None,
+    cluster: Any = None,
+    report: Callable[[Comparison], Any] | None = None,
 ) -> Comparison:
     """Run each entry on each instance with the same limits and seeds, and compare the results in pairs.
 
@@ -45,10 +51,15 @@ def compare(
     two controls: its method with no model, and its untrained self. The limits are those of `solve`, for each run.
     `runs` seeds are used from `seed` up; by default, enough for ten pairs. A run has one thread, and `workers` go side
     by side. `measure` is "value", "bound" or "seconds". With `width`, entries are orderings or models, a run is
-    `bound`, and `measure` is "relaxed" or "restricted". `out` is a folder for the runs, summary and pictures.
+    `bound`, and `measure` is "relaxed" or "restricted". `out` is a folder for the runs, summary and pictures,
+    or NAME.html for the page alone. Runs are written there as they end, and are not done again by a later call.
+
+    `executor` takes the runs: "processes", or any `concurrent.futures` executor. `cluster` is the address of a Dask
+    scheduler to take them.
 
     `callback` gets a `ComparisonProgress` after each run, and stops the rest by returning True, as Ctrl-C does. An
-    instance that fails is left out and named in `failures`; if all do, the first error is raised.
+    instance that fails is left out and named in `failures`; if all do, the first error is raised. `report` gets the
+    comparison before it is saved, so that a full disk need not cost it.
 
         print(hw.compare(instances, ["anneal", "tabu", model], seconds=1, runs=10))
     """
@@ -60,11 +71,12 @@ def compare(
         by_chance = width is None or any(entry.order == "random" for entry in lined_up)
         runs = math.ceil(LEAST_PAIRS / len(named)) if by_chance else 1
     timed = terms.seconds is not None or measure == "seconds"
-    if timed and (workers or 0) > cores():
-        log.info("timed runs need a core each, so %d go side by side, not %d", cores(), workers)
-        workers = cores()
-    schedule = Schedule(named, lined_up, range(seed, seed + runs), terms, workers or cores(), callback)
-    paired = schedule.complete()
+    with attached(cluster, executor) as executor:
+        crew = Crew.of(executor, workers, timed)
+        conditions = [terms, timed and (crew.workers if crew.on_threads else "executor")]  # these sway timed runs
+        journal = None if out is None else Journal(_journal_of(Path(out)), named, lined_up, conditions)
+        schedule = Schedule(named, lined_up, range(seed, seed + runs), terms, crew, journal, callback)
+        paired = schedule.complete()
     if len(schedule.failures) == len(named):
         raise next(iter(schedule.failures.values()))
     good = [problem for name, problem in named.items() if name not in schedule.failures]
@@ -76,11 +88,15 @@ def compare(
         sense=good[0].sense,
         asked=measure,
         stop=schedule.reason if schedule.stop.is_set() else "finished",
-        workers=schedule.workers,
+        workers=crew.workers,
         failures=schedule.failures,
     )
+    if report:
+        report(comparison)
     if out is not None:
         comparison.save(out)
+        if journal and is_page(Path(out)) and comparison.stop == "finished" and not comparison.failures:
+            journal.path.unlink(missing_ok=True)
     return comparison
 
 
@@ -104,11 +120,15 @@ def require_terms(
 
 
 def require_folder(out: Path) -> None:
-    require_writable_folder(out)
-    for name in (RUNS, SUMMARY, *PICTURES):
-        if (out / name).is_dir():
-            raise InputError("cannot write this file: it is a folder", out / name)
-        require_writable_file(out / name)
+    """Refuse an `out` that cannot be written, before the work."""
+    require_output(out)
+    if (journal := _journal_of(out)).is_dir():
+        raise InputError("cannot write this file: it is a folder", journal)
+    require_writable_file(journal)
+
+
+def _journal_of(out: Path) -> Path:
+    return out.with_name(f"{out.name}.{JOURNAL}") if is_page(out) else out / JOURNAL
 
 
 def _named(instances: Any) -> dict[str, Problem]:

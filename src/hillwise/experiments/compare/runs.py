@@ -2,16 +2,26 @@
 
 import copy
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from hillwise.api.bound import Bounds, bound
 from hillwise.api.solve import solve
 from hillwise.core.bridge import compile_clock
 from hillwise.core.protocol import Problem
+from hillwise.core.remote.lines import Line
 from hillwise.core.result import Progress
 from hillwise.core.task import Task
 from hillwise.experiments.compare.entries import Entry
+
+_warm = threading.local()  # on a worker: the comparison last served, and what has been warmed up for it
+
+
+class Job(NamedTuple):
+    instance: str
+    entry: Entry
+    seed: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,15 +69,24 @@ class Terms:
             raise KeyboardInterrupt
         return all(result.compiled for result in results)
 
-    def run(self, problem: Problem, entry: Entry, seed: int, stop: threading.Event) -> dict[str, Any]:
+    def run(self, problem: Problem, entry: Entry, seed: int, stopped: Callable[[], bool]) -> dict[str, Any]:
         """The measured fields of a `Run`."""
         before = compile_clock.seconds
-        measured = self._measure(problem, entry, seed, stop)
-        if compile_clock.seconds > before and not stop.is_set():  # code that only a longer run reaches
-            measured = self._measure(problem, entry, seed, stop)
+        measured = self._measure(problem, entry, seed, stopped)
+        if compile_clock.seconds > before and not stopped():  # code that only a longer run reaches
+            measured = self._measure(problem, entry, seed, stopped)
         return measured
 
-    def _measure(self, problem: Problem, entry: Entry, seed: int, stop: threading.Event) -> dict[str, Any]:
+    def run_elsewhere(self, problem: Problem, entry: Entry, seed: int, line: Line, comparison: str) -> dict[str, Any]:
+        """As `run`, on a worker, which compiles for itself."""
+        if getattr(_warm, "comparison", None) != comparison:
+            _warm.comparison, _warm.kinds = comparison, set()
+        if (kind := (type(problem), entry.label)) not in _warm.kinds:
+            self.warm_up(problem, entry)
+            _warm.kinds.add(kind)
+        return self.run(problem, entry, seed, line.stopped)
+
+    def _measure(self, problem: Problem, entry: Entry, seed: int, stopped: Callable[[], bool]) -> dict[str, Any]:
         if self.width is None:
             result = solve(
                 _fresh(problem),
@@ -77,7 +96,7 @@ class Terms:
                 target=self.target,
                 seed=seed,
                 workers=1,
-                callback=lambda _: stop.is_set(),
+                callback=lambda _: stopped(),
             )
             names = ("status", "stop", "value", "bound", "seconds", "evaluations", "history")
             return {name: getattr(result, name) for name in names}

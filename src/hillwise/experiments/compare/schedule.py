@@ -5,17 +5,20 @@ import itertools
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 from typing import Any
 
 from hillwise.core.errors import InputError, VerificationError, describe_failure, log
 from hillwise.core.interrupts import deferring_interrupts
 from hillwise.core.protocol import Problem
+from hillwise.core.remote.parcels import ExecutorError, WorkersDied
+from hillwise.experiments.compare.crew import Crew
 from hillwise.experiments.compare.entries import Entry
-from hillwise.experiments.compare.runs import Run, Terms
+from hillwise.experiments.compare.journal import Journal
+from hillwise.experiments.compare.runs import Job, Run, Terms
 
-Job = tuple[str, Entry, int]  # instance, entry, seed
+POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,14 @@ class Schedule:
     entries: list[Entry]
     seeds: range
     terms: Terms
-    workers: int
+    crew: Crew
+    journal: Journal | None
     callback: Callable[[ComparisonProgress], Any] | None
     runs: list[Run] = field(default_factory=list)
     failures: dict[str, Exception] = field(default_factory=dict)
     seen: set[tuple[str, str]] = field(default_factory=set)
+    recalled: set[tuple[str, str, int]] = field(default_factory=set)
+    """The instance, entry and seed of each run that came from the journal."""
     stop: threading.Event = field(default_factory=threading.Event)
     reason: str = "interrupt"
     """Why `stop` was set, if it was."""
@@ -44,7 +50,9 @@ class Schedule:
     def complete(self) -> list[Run]:
         """Do the runs, and return those of each instance and seed that every entry finished."""
         try:
-            self._warm_up()
+            self._recall()
+            if self.crew.on_threads:
+                self._warm_up()
             with deferring_interrupts(self.stop):
                 self._run_all()
         except KeyboardInterrupt:
@@ -52,9 +60,27 @@ class Schedule:
         counts = Counter((run.instance, run.seed) for run in self.runs)
         paired = {key for key, count in counts.items() if count == len(self.entries) and key[0] not in self.failures}
         instances = {name: at for at, name in enumerate(self.instances)}
+        self.failures = {name: self.failures[name] for name in self.instances if name in self.failures}
         entries = {entry.label: at for at, entry in enumerate(self.entries)}
         kept = [run for run in self.runs if (run.instance, run.seed) in paired]
         return sorted(kept, key=lambda run: (instances[run.instance], run.seed, entries[run.entry]))
+
+    def _recall(self) -> None:
+        for name, problem in self.instances.items():
+            self.seen |= {
+                (name, entry.label) for entry in self.entries if entry.model and entry.model.has_seen(problem)
+            }
+        if not (self.journal and self.journal.runs):
+            return
+        for job in self._jobs():
+            if measured := self.journal.get(job):
+                self._keep(job, measured)
+                self.recalled.add((job.instance, job.entry.label, job.seed))
+        path, total = self.journal.path, len(self.instances) * len(self.seeds) * len(self.entries)
+        if self.runs:
+            log.warning("%d of %d runs are taken from %s; remove it to run them again", len(self.runs), total, path)
+        else:
+            log.warning("the runs in %s had other instances, entries, limits or code, so none is taken", path)
 
     def _warm_up(self) -> None:
         """On every instance, because the code depends on the types of an instance's arrays."""
@@ -62,20 +88,19 @@ class Schedule:
         for name, problem in self.instances.items():
             with self._leaving_out(name):
                 for entry in self.entries:
-                    compiled &= self.terms.warm_up(problem, entry)
-                    if entry.model and entry.model.has_seen(problem):
-                        self.seen.add((name, entry.label))
-        if not compiled and self.workers > 1:
+                    if any((name, entry.label, seed) not in self.recalled for seed in self.seeds):
+                        compiled &= self.terms.warm_up(problem, entry)
+        if not compiled and self.crew.workers > 1:
             log.info("uncompiled runs would slow each other down, so they go one at a time")
-            self.workers = 1
+            self.crew.workers = 1
 
     @contextlib.contextmanager
     def _leaving_out(self, instance: str) -> Iterator[None]:
-        """An error that is not our fault costs only its instance."""
+        """An error that is neither ours nor the executor's costs only its instance."""
         try:
             yield
         except Exception as error:
-            if explain(error) is None:
+            if explain(error) is None or (isinstance(error, ExecutorError) and not isinstance(error, WorkersDied)):
                 raise
             self.failures.setdefault(instance, error)
 
@@ -86,39 +111,46 @@ class Schedule:
             for entry in self.entries[first:] + self.entries[:first]:
                 if self.stop.is_set():
                     return
-                if name not in self.failures:
-                    yield name, entry, seed
+                if name not in self.failures and (name, entry.label, seed) not in self.recalled:
+                    yield Job(name, entry, seed)
 
     def _run_all(self) -> None:
-        jobs, running = self._jobs(), dict[Future, str]()
-        with ThreadPoolExecutor(self.workers) as pool:
+        jobs, running = self._jobs(), dict[Future, Job]()
+        with self.crew.working(self.terms, self.stop.is_set, running) as submit:
             try:
-                while True:
-                    for job in itertools.islice(jobs, self.workers - len(running)):
-                        running[pool.submit(self._run, *job)] = job[0]
+                while self.crew.on_threads or not self.stop.is_set():
+                    for job in itertools.islice(jobs, max(0, self.crew.room() - len(running))):
+                        running[submit(self.instances[job.instance], job)] = job
                     if not running:
                         return
-                    for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
                         self._collect(future, running.pop(future))
             except BaseException:
                 self.stop.set()
                 raise
 
-    def _run(self, name: str, entry: Entry, seed: int) -> Run:
-        measured = self.terms.run(self.instances[name], entry, seed, self.stop)
-        return Run(instance=name, entry=entry.label, seed=seed, trained_on=(name, entry.label) in self.seen, **measured)
-
-    def _collect(self, future: Future, instance: str) -> None:
-        run = None
-        with self._leaving_out(instance):
-            run = future.result()
-        if run is None or run.stop in ("callback", "interrupt"):  # cut short, so not at the equal limit
+    def _collect(self, future: Future, job: Job) -> None:
+        if self.stop.is_set() and future.exception():  # Ctrl-C in a terminal also reaches a pool's processes
             return
-        self.runs.append(run)
+        measured = None
+        with self._leaving_out(job.instance):
+            measured = future.result()
+        if measured is None or measured["stop"] in ("callback", "interrupt"):  # cut short, so not at the equal limit
+            return
+        if self.journal:
+            self.journal.add(job, measured)
+        run = self._keep(job, measured)
         total = (len(self.instances) - len(self.failures)) * len(self.seeds) * len(self.entries)
         if self.callback and self.callback(ComparisonProgress(min(len(self.runs), total), total, run)) is True:
             self.reason = self.reason if self.stop.is_set() else "callback"
             self.stop.set()
+
+    def _keep(self, job: Job, measured: dict[str, Any]) -> Run:
+        name, label = job.instance, job.entry.label
+        self.runs.append(
+            Run(instance=name, entry=label, seed=job.seed, trained_on=(name, label) in self.seen, **measured)
+        )
+        return self.runs[-1]
 
 
 def explain(error: Exception) -> str | None:

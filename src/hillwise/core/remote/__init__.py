@@ -1,0 +1,1 @@
+"""Work on the user's executor: threads, processes or a cluster."""

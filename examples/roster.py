@@ -104,12 +104,12 @@ class Roster:
         return cls(needed, pay, most, away, too_soon, run, staff.names("id"), ["", *names])
 
     @classmethod
-    def generate(cls, rng, people=20, days=14, load=90):
-        """Three shifts a day, which take `load` per cent of those that the staff may work."""
+    def generate(cls, rng, people=20, days=14, load=90, leave=10):
+        """Three shifts a day, which take `load` per cent of those that the staff may work. `leave` is in per cent."""
         most = rng.choice([3, 4, 5, 5], people) * days // 7
         places = np.bincount(np.arange(most.sum() * load // 100) % days, minlength=days)
         needed = rng.multinomial(rng.permutation(places), [0, 0.4, 0.35, 0.25])
-        pay, away = np.outer(rng.integers(15, 25, people), [0, 8, 8, 8]), rng.random((people, days)) < 0.1
+        pay, away = np.outer(rng.integers(15, 25, people), [0, 8, 8, 8]), rng.random((people, days)) < leave / 100
         start, ids = 60 * np.array([6, 14, 22]), [f"P{person + 1}" for person in range(people)]
         return cls(needed, pay, most, away, clashes(start, start + 480, 11), 5, ids, ["", "early", "late", "night"])
 

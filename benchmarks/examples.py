@@ -1,0 +1,93 @@
+"""The worked examples beside CP-SAT and simanneal. `python -m benchmarks.examples cover` makes one table."""
+
+import math
+import statistics
+import sys
+
+import numpy as np
+
+import hillwise as hw
+from benchmarks import example_peers as peers
+from benchmarks.harness import installed, table
+from examples.assignment import FastAssignment
+from examples.cover import FastCover
+from examples.roster import FastRoster, Roster
+from examples.simulator import InformedLine
+
+OURS, THEIRS = 1.0, 10.0
+SEED = 808  # of instances on which nothing was tuned
+
+
+def value(problem, x):
+    """By the example's own objective and rules; None for what is no solution."""
+    broken = x is None or (hasattr(problem, "violation") and np.any(problem.violation(x)))
+    return None if broken else problem.objective(x)
+
+
+def race(title, kind, families, model, anneal):
+    def row(family):
+        def fresh():
+            return hw.read(kind, f"{family},seed={SEED}")[0]
+
+        hw.solve(problem := fresh(), seconds=0.3, workers=1)  # loads the code
+        results = [hw.solve(fresh(), seconds=OURS, seed=seed, workers=1) for seed in range(3)]
+        ours = statistics.median(math.inf if result.value is None else result.value for result in results)
+        x, status, _ = peers.cp_sat(*model(problem), THEIRS) if model and installed("ortools") else (None, None, 0)
+        theirs = value(problem, x), value(problem, anneal(problem, THEIRS) if installed("simanneal") else None)
+        sign = 1 if kind.sense == "max" else -1
+        met = all(sign * ours >= sign * other for other in theirs if other is not None)
+        return family, ours, theirs[0], status, theirs[1], "yes" if met else "no"
+
+    header = ["Instance", "hillwise, 1 s", f"CP-SAT, 10 s, {peers.WORKERS} threads", "Status", "simanneal, 10 s", "Met"]
+    table(f"{title} ({kind.sense}), with {kind.__name__} on one thread", header, map(row, families))
+
+
+def assignment():
+    families = ["random:n=25", "grid:n=64"]
+    race("Quadratic assignment", FastAssignment, families, peers.assignment_model, peers.anneal_assignment)
+
+
+def cover():
+    families = ["random:sets=4000,elements=400,size=8", "random:sets=600,elements=300,size=8,costs=1"]
+    race("Set cover", FastCover, families, peers.cover_model, peers.anneal_cover)
+
+
+def roster():
+    families = ["random:people=16,days=14,load=95", "random:people=40,days=28,load=90"]
+    race("Rostering", FastRoster, families, peers.roster_model, peers.anneal_roster)
+
+
+def simulator():
+    race("A simulated line", InformedLine, ["random:machines=8", "random:machines=16"], None, peers.anneal_line)
+
+
+def feasibility():
+    def row(people, days, load, leave):
+        (problem,) = hw.read(Roster, f"random:people={people},days={days},load={load},leave={leave},seed={SEED}")
+        status = theirs = ours = None
+        if installed("ortools"):
+            x, status, theirs = peers.cp_sat(*peers.roster_model(problem, costs=False), THEIRS)
+            status = status if x is None else "feasible"
+            assert x is None or value(problem, x) is not None
+        if status != "infeasible":
+            result = hw.solve(problem, seconds=THEIRS, target=1e15, workers=1)
+            ours = math.inf if result.value is None else result.seconds
+        return people, days, load, leave, status, theirs, ours
+
+    hw.solve(*hw.read(Roster, "random:"), seconds=0.3, workers=1)  # loads the code
+    sizes, tightness = [(12, 14), (30, 28), (60, 28)], [(80, 10), (100, 10), (100, 25)]
+    header = ["People", "Days", "Load, %", "Leave, %", "CP-SAT finds it", "CP-SAT", "hillwise"]
+    rows = (row(*size, *tight) for size in sizes for tight in tightness)
+    table("Rostering from the objective view alone: seconds to a feasible roster", header, rows)
+
+
+TABLES = {make.__name__: make for make in (assignment, cover, roster, simulator, feasibility)}
+
+
+def main(names=TABLES):
+    for name in names:
+        TABLES[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or TABLES)

@@ -102,7 +102,7 @@ def key(axis: Axis, *entries: tuple[str, str, str]) -> None:
     """A legend below the picture. An entry is a label, a colour, and a marker or a line style."""
     from matplotlib.lines import Line2D
 
-    styles = [{"marker": mark, "linestyle": ""} if mark in "os*" else {"linestyle": mark} for *_, mark in entries]
+    styles: list[Any] = [{"marker": mark, "ls": ""} if mark in "os*" else {"ls": mark} for *_, mark in entries]
     handles = [
         Line2D([], [], label=label, color=colour, markeredgecolor=INK, markeredgewidth=0.5, markersize=8, **style)
         for (label, colour, _), style in zip(entries, styles, strict=True)

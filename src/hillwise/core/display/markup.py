@@ -16,7 +16,7 @@ STYLE = """<style>
 .hillwise .verdict p {margin: .25em 0}
 .hillwise .verdict .detail {margin-left: 1.5em}
 .hillwise .note {opacity: .75; font-size: .9em; margin: .25em 0}
-.hillwise img {max-width: 100%; height: auto}
+.hillwise img {max-width: 100%; height: auto; margin-top: 1em}
 </style>"""
 
 

@@ -14,6 +14,7 @@ from hillwise.core.result import Result
 
 COLOURS = (PALE, BLUE, canvas.ORANGE, "#5aae61", "#9970ab", "#d6604d", "#92c5de", "#8c510a", "#f1b6da", INK)
 MOST_CELLS, MOST_FRAMED = 100_000, 2_500
+LONGEST_TITLE = 52  # characters in a line
 MOST_LINES, MOST_COLUMNS = 50, 110  # of a picture in text
 
 
@@ -29,7 +30,9 @@ def plot_solution(result: Result, axis: Axis | None) -> Axis:
         _own_picture(result.subject, result.x.copy(), axis)
     elif not (offers(result.subject, "draw") and _text_picture(result.subject.draw(result.x.copy()), axis)):
         plot_vector(result.x, axis)
-    lines = [shortened(result.headline(), 64), axis.get_title()]
+    name, _, outcome = (headline := result.headline()).rpartition(": ")
+    between = ": " if len(headline) <= LONGEST_TITLE else "\n"
+    lines = [shortened(name, LONGEST_TITLE) + between + outcome, axis.get_title()]
     axis.set_title("\n".join(filter(None, lines)), size=11, **AS_TEXT)
     return axis
 

@@ -48,7 +48,8 @@ def page_html(comparison: "Comparison", pictures: dict[str, bytes], runs: bytes)
         parts += [markup.image(png, CAPTIONS[name], 800), tag("p", CAPTIONS[name], "note")]
     entries = [(entry.label, entry.description) for entry in comparison.entries]
     parts += [tag("h2", "Instances"), *_instances(comparison)]
-    parts += [tag("h2", "Entries"), markup.table(("entry", "what ran"), entries, "words")]
+    if any(label != description for label, description in entries):
+        parts += [tag("h2", "Entries"), markup.table(("entry", "what ran"), entries, "words")]
     if len(runs) <= MOST_ATTACHED:
         parts.append(f'<p><a download="runs.csv" href="{markup.address(runs, "text/csv")}">Every run, as CSV</a></p>')
     top = f"{HEAD}\n<title>{html.escape(title)}</title>\n</head>"

@@ -20,6 +20,7 @@ from hillwise.problems.channel.groups import FEATURES, Grouping, Groups
 from hillwise.problems.channel.picture import draw
 from hillwise.problems.channel.pieces import DOWN, UP, Pieces, cut, met_by
 from hillwise.problems.channel.zones import Zones
+from hillwise.problems.pictures.wires import plot_channel
 
 DOGLEGS = ("none", "pins")
 PLANS = ((3.0, 0.1), (2.0, 0.1), (6.0, 0.1), (3.0, 0.03), (1.5, 0.1), (3.0, 0.25))  # steepness and credit, best first
@@ -259,6 +260,9 @@ class Channel:
 
     def draw(self, x: np.ndarray) -> str:
         return draw(self.top, self.bottom, self.label(x))
+
+    def plot(self, x: np.ndarray, axis: Any) -> None:
+        plot_channel(self.top, self.bottom, self.label(x), axis)
 
     @classmethod
     def read(cls, path: str | PathLike[str], doglegs: str = "pins") -> Self:

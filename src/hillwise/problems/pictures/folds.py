@@ -19,22 +19,21 @@ def plot_fold(points: np.ndarray, is_h: np.ndarray, axis: Axis) -> None:
     layers = min(MOST_LAYERS, int(depth[shown].max()) + 1)
     layer = np.where(shown, depth * layers // (depth[shown].max() + 1), -1)
     unit = min(34, 230 / (np.ptp(page[shown], axis=0) / (1.3, 1) + 1).max()) * (0.8 if layers > 1 else 1)  # in points
-    dotted = ":" if unit > 8 else "-"
     for at in range(layers):  # from the back, where residues are paler and smaller
         near = (at + 1) / layers
         size, haze = unit * (0.36 + 0.16 * near), 0.6 * (1 - near)
-        for pairs, colour, style in ((contacts, ORANGE, dotted), (bonds, INK, "-")):
+        for pairs, colour, width in ((contacts, ORANGE, 0.06), (bonds, INK, 0.09)):
             starts, ends = page[pairs[:, layer[pairs].min(axis=0) == at]]
-            line = {"linestyle": style, "capstyle": "butt", "zorder": 2 * at + 1}
-            canvas.segments(axis, starts, ends, max(0.3, 0.08 * unit * (1 - haze / 2)), _hazy(colour, haze), **line)
+            line = {"capstyle": "butt", "zorder": 2 * at + 1}
+            canvas.segments(axis, starts, ends, max(0.3, width * unit * (1 - haze / 2)), _hazy(colour, haze), **line)
         for kind, colour in ((is_h, BLUE), (~is_h, "white")):
             rim = {"markeredgecolor": _hazy(INK, haze), "markeredgewidth": unit / 35, "zorder": 2 * at + 2}
             canvas.dots(axis, page[kind & (layer == at)], size, _hazy(colour, haze), **rim)
     canvas.dots(axis, page[:1][shown[:1]], max(6, unit * 0.36), ORANGE, marker="*", zorder=2 * layers + 1)
     axis.update_datalim([page[shown].mean(axis=0) + corner for corner in (-2, 2)])
     canvas.as_map(axis)
-    first = [("first residue", ORANGE, "*")] * bool(shown[0])
-    canvas.key(axis, ("H", BLUE, "o"), ("P", "white", "o"), *first, ("contact", ORANGE, dotted))
+    first = [("first", ORANGE, "*")] * bool(shown[0])
+    canvas.key(axis, ("H", BLUE, "o"), ("P", "white", "o"), *first, ("bond", INK, "-"), ("contact", ORANGE, "-"))
     notes = "; the middle is shown" * (not shown.all()) or "; paler is farther" * (layers > 1)
     axis.set_title(f"residues: {len(points):,}, contacts: {contacts.shape[1]:,}{notes}")
 

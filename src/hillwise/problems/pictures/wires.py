@@ -20,13 +20,14 @@ def plot_channel(top: np.ndarray, bottom: np.ndarray, rows: list[list[int]], axi
         canvas.segments(axis, flat[:, [1, 3]], flat[:, [2, 3]], 1.2 * max(width, 1), colour, zorder=2.5)
         canvas.segments(axis, upright[:, [1, 2]], upright[:, [1, 3]], 0.45 * width, colour)
     canvas.dots(axis, joints, 1 + 1.6 * width, INK, marker="s")
+    characters = columns * len(str(max(top.max(initial=0), bottom.max(initial=0))))
+    turned = characters > 55
     for pins, edge, side in ((top, 0, "bottom"), (bottom, floor, "top")):
         axis.axhline(edge, color=GREY, linewidth=1)
-        turned = columns * len(str(max(top.max(initial=0), bottom.max(initial=0)))) > 60
         for column in np.flatnonzero(pins) if columns <= MOST_NAMED else ():
             style = {
                 "color": COLOURS[pins[column] % len(COLOURS)],
-                "size": min(9, 360 / columns),
+                "size": min(9, 330 / (columns if turned else characters)),
                 "rotation": 90 * turned,
             }
             place = {"xytext": (0, -3 if edge else 3), "textcoords": "offset points", "ha": "center", "va": side}

@@ -15,6 +15,7 @@ from hillwise.core.spaces import Integers
 from hillwise.formats.decimals import numeric_array
 from hillwise.formats.letor import read_letor
 from hillwise.formats.limits import LIMITS, MAX_MAGNITUDE, check_count
+from hillwise.problems.pictures.rankings import plot_ranking
 from hillwise.problems.ranking import fit
 from hillwise.problems.ranking.queries import Metric, Queries
 from hillwise.problems.ranking.tuning import FEATURES, Ranked, Tuning
@@ -158,6 +159,10 @@ class Ranking:
             steps /= np.abs(steps).max()
             steps *= _whole_multiplier(steps, self.resolution)
         return np.rint(steps).astype(np.int64) + self.resolution
+
+    def plot(self, x: np.ndarray, axis: Any) -> None:
+        weights, queries = x - self.resolution, self.queries
+        plot_ranking(weights, queries.scores(weights, self.factors), queries.worth > 0, queries.starts, axis)
 
     @classmethod
     def read(

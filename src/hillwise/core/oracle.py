@@ -16,7 +16,7 @@ from hillwise.core.bridge import Bound, Kernel
 from hillwise.core.calls import POOLS, Failure, Stopwatch, call, start_pool
 from hillwise.core.derived.scorer import Scorer
 from hillwise.core.errors import ObjectiveError, explain, warn_once
-from hillwise.core.task import Candidate, Task
+from hillwise.core.task import Candidate, Task, slack
 
 SLOW_SECONDS = 0.002  # a call that takes this long is worth handing to another thread or process
 TRIAL_SECONDS = 0.05  # spent on calls before they go to a pool, so that one stalled call does not decide
@@ -117,8 +117,13 @@ class Oracle:
     def _accept(self, found: Candidate) -> None:
         self.scores[self.done] = found.gain, found.violation
         self.done, self.evaluations = self.done + 1, self.evaluations + 1
-        if found.beats(self.best):
+        if self._improves(found):
             self.best, self.best_at = found, self.evaluations
+
+    def _improves(self, found: Candidate) -> bool:
+        """By more than rounding, in which compiled and uncompiled sums differ."""
+        best = self.best
+        return not best or (-found.violation, found.gain) > (-best.violation, best.gain + slack(best.gain))
 
     def _score_compiled(self, count: int) -> None:
         sheet: Any = self.sheet
@@ -132,9 +137,11 @@ class Oracle:
         )
         self.compiled()  # type: ignore[misc]
         self.scores[self.done : self.done + sheet.at] = sheet.scores[: sheet.at]
-        if found := sheet.scorer.best(self.best):
-            row = (sheet.scores == (found.gain, found.violation)).all(axis=1).argmax()
-            self.best, self.best_at = found, self.evaluations + int(row) + 1
+        if (top := sheet.scorer.best(self.best)) and self._improves(top):
+            gains, violations = sheet.scores[: sheet.at].T
+            row = int(((gains >= top.gain - slack(top.gain)) & (violations == top.violation)).argmax())
+            self.best = Candidate(sheet.xs[row].copy(), float(gains[row]), top.violation)
+            self.best_at = self.evaluations + row + 1
         self.done, self.evaluations = self.done + sheet.at, self.evaluations + sheet.at
 
     def _trial(self, watch: Stopwatch) -> None:

@@ -65,7 +65,7 @@ def _frugal(task: Task) -> Method | None:
 
 
 def _learner(task: Task, calls: float) -> Method:
-    if len(task.space) > MOST_MODELLED or task.space.log2_count() <= math.log2(calls + 1):  # all can be scored
+    if len(task.space) > MOST_MODELLED or task.space.log2_count() <= math.log2(8 * calls + 1):  # too small to need it
         return Linkage()
     return Surrogate(modelled=FEWEST_CALLS if calls <= FEWEST_CALLS else OPENING)
 

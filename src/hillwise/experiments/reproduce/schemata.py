@@ -26,6 +26,7 @@ PAPER = {
 """By size: the mean share of the optimum, and the mean evaluations to the best."""
 SIZES, LARGE_SIZES = range(10, 51, 5), (100, 200, 500, 1000)
 MOST_ITEMS = 64
+PRESET_RUNS = 3  # the paper's preset draws most samples many times over, which takes long
 ENTRIES: dict[str, tuple[str, dict[str, Any]]] = {
     "schemata": ("schemata", {}),
     "linkage": ("linkage", {}),
@@ -66,7 +67,7 @@ class Runs:
     def of(cls, label: str, problems: list[Problem], optimum: float, evaluations: int, seed: int) -> "Runs":
         method, options = ENTRIES[label]
         options, results = options | {"evaluations": evaluations, "target": optimum, "workers": 1}, []
-        for run, problem in enumerate(problems):
+        for run, problem in enumerate(problems[:PRESET_RUNS] if "preset" in options else problems):
             results.append(solve(problem, method, seed=seed + run, **options))
             if results[-1].stop == "interrupt":
                 raise KeyboardInterrupt
@@ -136,7 +137,9 @@ def traps(sizes: Iterable[int], runs: int, seed: int, labels: Iterable[str]) -> 
         rows=rows,
         finding=f"`schemata` reaches the paper's mean in no more than its evaluations at {len(table) - len(missed)} of "
         f"{len(table)} sizes{f' (not at {missed})' if missed else ''}. It adds to the paper's algorithm a descent that "
-        "the best samples steer, values a schema by its best sample, and scores no solution twice.",
+        "the best samples steer, values a schema by its best sample, and scores no solution twice."
+        + f" The paper's preset has {PRESET_RUNS} runs."
+        * ("Paper's preset" in labels),
     )
 
 

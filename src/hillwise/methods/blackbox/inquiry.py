@@ -38,6 +38,7 @@ class Inquiry(Search):
         """Which solutions of the last batch were new."""
         small = task.space.log2_count() <= ENUMERABLE
         self.size = round(2 ** task.space.log2_count()) if small else math.inf
+        self.forgiven = 1 if expected >= self.size else REPEATS_EACH  # the order matters little if all will be scored
         self.unseen = task.space.each() if small else (task.space.sample(rng) for _ in itertools.count())
         known = task.scored or ([] if self.oracle.pool else [task.candidate(task.initial(rng))])
         self.origin = known[0].x if known else task.initial(rng)
@@ -125,7 +126,7 @@ class Inquiry(Search):
         memory, before = self.memory, len(self.memory)
         places, fresh = memory.admit(xs)
         new = len(memory) - before
-        self.repeats = max(0, self.repeats + len(xs) - new - REPEATS_EACH * new)
+        self.repeats = max(0, self.repeats + len(xs) - new - self.forgiven * new)
         self.oracle.begin(xs if new == len(xs) else xs[fresh])
         yield
         memory.scores[before : before + new] = self.oracle.scores

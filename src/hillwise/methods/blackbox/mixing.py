@@ -85,12 +85,12 @@ class Mixer:
         """Climb with a price on violation that rises outside the rules and falls inside, and so along their edge."""
         factor, stretch = 1.0, max(8, len(point.x) // 2)
         while True:
-            before, changes = point, self.neighbours.sweep()
+            before, spent, changes = point, self.inquiry.oracle.evaluations, self.neighbours.sweep()
             while some := list(itertools.islice(changes, max(stretch, len(self.inquiry.lanes)))):
                 price = factor * (self.trade[1] or 1) / (self.trade[0] or 1)
                 point = yield from self.improve(point, iter(some), partial(_priced, price))
                 factor = min(max(factor * PRICE_STEP ** (1 if point.score[0] else -1), 1e-3), 1e6)
-            if point.score == before.score:
+            if point.score == before.score or self.inquiry.oracle.evaluations == spent:
                 point = yield from self.best_of([self.neighbours.moved(point.x, 2) for _ in self.inquiry.lanes])
 
     def pyramid(self, point: Point) -> Plan[None]:

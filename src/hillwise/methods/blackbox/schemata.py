@@ -118,7 +118,10 @@ class _Sampling(Inquiry):
             if not network.table["open"][lineage.node]:
                 break
             xs, scores = yield from self._simulate(schema, lineage)
-            if self.literal or (new := np.count_nonzero(self.fresh)) <= LEAST_NEW * len(xs):
+            worn = (new := np.count_nonzero(self.fresh)) <= LEAST_NEW * len(xs)
+            if worn and self.literal:  # or it would select the same few solutions for ever, at no cost in evaluations
+                network.table["open"][[parent, lineage.node]] = False
+            if worn or self.literal:
                 break
             if new < len(xs):  # old samples would lead to the old places
                 xs, scores = xs[self.fresh], scores[self.fresh]

@@ -240,8 +240,8 @@ def test_bad_options_are_named(method, options, message):
 def test_rout_finds_the_exact_values_of_a_knapsack_from_fewer_samples_than_td(seed):
     (problem,) = hw.read("knapsack", f"uniform:n=8,seed={seed}")
     graph = Acyclic(problem)
-    others = [graph.until_exact(trace, seed).samples for trace in (0, 0.5, 1)]
-    assert 2 * graph.until_exact(None, seed).samples < min(others)
+    td, rout = (graph.until_exact(rule, seed) for rule in (graph.td, graph.rout))
+    assert rout.samples <= td.changes < td.samples / 2
     assert graph.values[0] == optimum(problem)
 
 

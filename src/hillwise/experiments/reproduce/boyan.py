@@ -36,7 +36,6 @@ ENTRIES: dict[str, tuple[str, dict[str, Any]]] = {
     "STAGE, random weights": ("stage", {"weights": "random"}),
     "STAGE, zero weights": ("stage", {"weights": "zero"}),
 }
-TRACES = (0.0, 0.5, 1.0)
 
 
 def sections(setting: Setting) -> Iterator[Section]:
@@ -68,7 +67,7 @@ def _fixed(name: str, problem: Problem) -> dict[str, float]:
 
 def _methods(name: str, problem: Problem, setting: Setting) -> Section:
     seconds = (0.1 if setting.quick else 0.5) if setting.seconds is None else setting.seconds
-    seeds = range(setting.seed, setting.seed + (4 if setting.quick else 10))
+    seeds = range(setting.seed, setting.seed + (6 if setting.quick else 10))
     evaluations = EVALUATIONS[name] // (2 if setting.quick and name != "binpack" else 1)
     entries = ENTRIES | ({"STAGE, fixed weights": ("stage", {"weights": w})} if (w := _fixed(name, problem)) else {})
     limits: list[dict[str, Any]] = [{"evaluations": evaluations}, {"seconds": seconds}]
@@ -134,24 +133,23 @@ def _shaping(setting: Setting) -> Section:
 
 
 def exact_rows(instances: list[Problem]) -> list[list[Any]]:
-    """For ROUT and each TD(lambda): its name, the instances learned exactly, and its mean work on those."""
+    """For ROUT and TD(lambda): its name, the instances learned exactly, and its mean work on those."""
     graphs, rows = [Acyclic(problem) for problem in instances], []
-    for trace in (None, *TRACES):
-        works = [work for seed, graph in enumerate(graphs) if (work := graph.until_exact(trace, seed))]
+    for name, rule in (("ROUT", "rout"), ("TD(lambda)", "td")):
+        works = [work for seed, graph in enumerate(graphs) if (work := graph.until_exact(getattr(graph, rule), seed))]
         means = np.mean([[work.samples, work.changes, work.steps] for work in works] or [[0, 0, 0]], axis=0)
-        rows.append(["ROUT" if trace is None else f"TD({trace:g})", len(works), *map(round, means)])
+        rows.append([name, len(works), *map(round, means)])
     return rows
 
 
 def _knapsacks(setting: Setting) -> Section:
     instances = read("knapsack", f"uniform:n=10,count={3 if setting.quick else 10},seed={setting.seed}")
-    rout, *others = rows = exact_rows(instances)
-    samples, changes, steps = (min(row[column] for row in others) for column in (2, 3, 4))
+    rout, (_, _, samples, changes, steps) = rows = exact_rows(instances)
     return Section(
         title=f"The exact values of {len(instances)} knapsacks of 10 items, in a table, from random rollouts",
         claim="ROUT learns an acyclic problem's values backwards, from far fewer fitted samples than TD(lambda).",
         header=["Rule", "Instances exact", "Samples fitted", "Those that changed a value", "Steps simulated"],
         rows=rows,
-        finding=f"ROUT fits {rout[2]:,} samples and the best TD(lambda) {samples:,}, of which {changes:,} change a "
+        finding=f"ROUT fits {rout[2]:,} samples and TD(lambda) {samples:,}, of which {changes:,} change a "
         f"value. They simulate {rout[4]:,} and {steps:,} steps.",
     )

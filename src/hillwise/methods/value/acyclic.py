@@ -4,6 +4,7 @@ This is the setting of Boyan and Moore (1996). It runs in Python, and holds ever
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,47 +60,41 @@ class Acyclic:
     def backup(self, state: int, values: np.ndarray) -> float:
         return max((reward + values[child] for reward, child in self.arcs[state]), default=0.0)
 
-    def roll_out(self, state: int, epsilon: float, rng: np.random.Generator) -> list[tuple[int, float, bool]]:
-        """Each state passed before the end, with the reward for leaving it and whether that step was a greedy one."""
+    def roll_out(self, state: int, rng: np.random.Generator) -> list[int]:
+        """The states that random steps pass before the end."""
         path = []
         while arcs := self.arcs[state]:
-            gains = [reward + self.values[child] for reward, child in arcs]
-            taken = int(rng.random() * len(arcs)) if rng.random() < epsilon else gains.index(max(gains))
-            path.append((state, arcs[taken][0], gains[taken] == max(gains)))
-            state = arcs[taken][1]
+            path.append(state)
+            state = arcs[int(rng.random() * len(arcs))][1]
         self.work.steps += len(path)
         return path
 
-    def fit(self, state: int, target: float) -> None:
+    def fit(self, state: int) -> None:
+        target = self.backup(state, self.values)
         self.work.samples += 1
         self.work.changes += int(target != self.values[state])
         self.values[state] = target
 
-    def rout(self, epsilon: float, rng: np.random.Generator) -> None:
-        """Hunt down one frontier state, whose residual is the last on its rollouts, and fit its backed-up value."""
+    def rout(self, rng: np.random.Generator) -> None:
+        """Hunt down one frontier state, whose residual is the last on its rollout, and fit it."""
         state = 0
-        while True:
-            path = [passed for passed, _, _ in self.roll_out(state, epsilon, rng)]
-            wrong = [passed for passed in path if self.backup(passed, self.values) != self.values[passed]]
-            if not wrong:
-                return None
+        while wrong := [at for at in self.roll_out(state, rng) if self.backup(at, self.values) != self.values[at]]:
             if wrong[-1] == state:
-                return self.fit(state, self.backup(state, self.values))
+                return self.fit(state)
             state = wrong[-1]
+        return None
 
-    def td(self, trace: float, epsilon: float, rng: np.random.Generator) -> None:
-        """Fit the lambda-returns of one rollout. Exploring steps cut the trace, or the values would not be the best."""
-        target = 0.0
-        for state, reward, greedy in reversed(self.roll_out(0, epsilon, rng)):
-            backup = self.backup(state, self.values)
-            target = backup + (trace * (reward + target - backup) if greedy else 0.0)
-            self.fit(state, target)
+    def td(self, rng: np.random.Generator) -> None:
+        """Fit a whole rollout, last state first. A table takes each target at once, and exploring steps must cut the
+        trace, so the lambda-return is the backed-up value for every lambda."""
+        for state in reversed(self.roll_out(0, rng)):
+            self.fit(state)
 
-    def until_exact(self, trace: float | None, seed: int, epsilon: float = 1.0, rollouts: int = 200_000) -> Work | None:
-        """The work of TD(trace), or else of ROUT, from zeros until every value is exact; None if it gives up."""
+    def until_exact(self, rule: Callable[[np.random.Generator], None], seed: int, tries: int = 200_000) -> Work | None:
+        """The work of `rout` or `td`, from zeros until every value is exact; None if it gives up."""
         self.values[:], self.work, rng, exact = 0, Work(), np.random.default_rng(seed), self.exact()
-        for _ in range(rollouts):
-            if (np.abs(self.values - exact) <= 1e-12 * np.abs(exact)).all():
+        for _ in range(tries):
+            if (self.values == exact).all():
                 return self.work
-            self.rout(epsilon, rng) if trace is None else self.td(trace, epsilon, rng)
+            rule(rng)
         return None

@@ -25,14 +25,14 @@ def local_cluster(**options):
 
 
 def comparisons(executor):
-    for source in ("ba:n=1000,m=4,count=5", "ba:n=100000,m=8,count=5"):
+    for source in ("ba:n=1000,m=4,count=5", "ba:n=20000,m=8,count=5"):
         graphs = hw.read("maxcut", source)
 
         def seconds(graphs=graphs, **place):
-            found, wall = timed(lambda: hw.compare(graphs, METHODS, seconds=1, runs=1, workers=WORKERS, **place))
+            found, wall = timed(lambda: hw.compare(graphs, METHODS, seconds=1, runs=1, **place))
             return wall, statistics.mean(run.evaluations for run in found.runs)
 
-        yield row(f"compare, 10 runs on `{source}`", 10 / WORKERS, seconds(), seconds(executor=executor))
+        yield row(f"compare, 10 runs on `{source}`", 10 / WORKERS, seconds(workers=WORKERS), seconds(executor=executor))
 
 
 def solves(executor):

@@ -74,7 +74,7 @@ class Searches(Driver):
                 self._receive(number)
             if (began := time.perf_counter()) >= due or self.interrupted.is_set():
                 self._listen()
-                due = time.perf_counter() + pause_after(began) / 2
+                due = time.perf_counter() + pause_after(began)
             if stop := self._record(self._best(), math.inf):
                 return stop
             self._drop_losers()
@@ -169,4 +169,4 @@ class Searches(Driver):
         if self.running:
             return "seconds" if late else ""
         stops = {report.stop for report in self.reports.values()}
-        return "error" if self.lost else next(end for end in ENDS if end in stops)
+        return "error" if self.lost else next((end for end in ENDS if end in stops), "error")

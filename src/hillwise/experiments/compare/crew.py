@@ -48,12 +48,13 @@ class Crew:
         return self.executor is None or getattr(self.executor, "shares_memory", False)
 
     def room(self) -> int:
+        """The runs to have under way. A cluster gets one in reserve for each thread, so that none waits for data."""
         if not self.follows:
             return self.workers
         if time.perf_counter() > self.counted_at + RECOUNT_SECONDS or not self.room_now:
             self.room_now, self.counted_at = self.executor.size(), time.perf_counter()
             self.workers = max(self.workers, self.room_now)
-        return self.room_now
+        return 2 * self.room_now
 
     @contextlib.contextmanager
     def working(self, terms: Terms, stopped: Callable[[], bool], running: Iterable[Future]) -> Iterator[Submit]:

@@ -93,7 +93,7 @@ class Evolving(PolicyTraining):
         if not (self.generation[0] or self.adopted):
             jobs = self._jobs([self.champion()] * min(MEASURED, len(self.course.tasks)), scaling, rng)
             outcomes = yield [job._replace(slips=slips, measures=True) for slips in (0.0, SLIPS) for job in jobs]
-            scaling = standardising(sum(outcome.moments for outcome in outcomes))
+            scaling = standardising(np.sum([outcome.moments for outcome in outcomes], axis=0))
         self.played = self._jobs(self.breed.propose(self.batch, rng), scaling, rng)
         outcomes = yield self.played
         self.breed.select(np.array([fitness(outcome) for outcome in outcomes]), rng)

@@ -58,9 +58,9 @@ def bound(
 ) -> Bounds:
     """The optimum lies between `restricted` and `relaxed`. No layer of either diagram has more than `width` nodes.
 
-    `order` is `product` by default. A model of relaxed diagrams guides both, and one of restricted diagrams only
-    those. With `dominance=False` a layer that is too wide keeps the nodes that others cover, as in the literature, and
-    the bounds are looser.
+    `order` is `product` by default. A model guides the kind of diagram that it learned, and one that `es` trained on
+    relaxed diagrams guides both. With `dominance=False` a layer that is too wide keeps the nodes that others cover, as
+    in the literature, and the bounds are looser.
 
         hw.bound(problem, 100, order="min-in-state").relaxed
     """

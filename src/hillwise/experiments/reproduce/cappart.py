@@ -1,6 +1,7 @@
 """Cappart, Goutierre, Bergman and Rousseau: improving optimization bounds using machine learning (2019)."""
 
-from collections.abc import Callable, Iterator
+import importlib.util
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,11 +16,14 @@ from hillwise.experiments.reproduce.linear import clique_bound, edge_bound
 from hillwise.experiments.reproduce.section import Section, Setting
 from hillwise.formats.graph import from_edges
 from hillwise.learning.model import Model
+from hillwise.methods.diagram.game import network_bounds
 from hillwise.methods.diagram.process import Ordering
 from hillwise.problems.vertex_sets import IndependentSet
 
 DENSITIES = (2, 4, 8, 16)
+COLUMNS = [f"m={m}" for m in DENSITIES]
 HAND = ("random", "mpd", "degree", "min-in-state", "product")
+PAPERS_RIVALS = HAND[:4]
 WIDTHS = {"relaxed": 100, "restricted": 2}
 
 Table = dict[str, list[float]]
@@ -77,6 +81,14 @@ class Lab:
             )
         return self.models[key]
 
+    def network(self, kind: str, source: str) -> Model:
+        """By the paper's own method and protocol."""
+        setting = self.setting
+        seconds = (setting.seconds or (12 if setting.quick else 60)) / (1 if kind == "relaxed" else 4)
+        log.info("training a Q-network for %s diagrams on %s for %.3g s", kind, source, seconds)
+        instances = read("mis", f"{source},count={150 if setting.quick else 5000},seed={2 * setting.seed + 1}")
+        return train(instances, kind, "dqn", seconds=seconds, seed=setting.seed, workers=1, device="cpu")
+
     def unseen(self, source: str, problem: str = "mis", most: int = 100) -> tuple[list[Any], np.ndarray]:
         """Instances and their optima; for max-cut, the best cuts that annealing finds."""
         if (key := (source, problem, most)) not in self.tests:
@@ -101,15 +113,18 @@ def diagram_gap(tests: tuple[list[Any], np.ndarray], kind: str, width: int | Non
     return gap(tests, lambda instance: getattr(bound(instance, width or WIDTHS[kind], **options), kind))
 
 
-def section(title: str, claim: str, columns: list[str], table: Table, rivals: list[str], more: str = "") -> Section:
-    """With a finding that sets the row `learned` against the best of the rivals in each column."""
+def standing(columns: list[str], table: Table, row: str, rivals: Iterable[str]) -> str:
     best, outcomes = np.min([table[name] for name in rivals], axis=0), dict[str, list[str]]()
-    for column, learned, rival in zip(columns, table["learned"], best, strict=True):
+    for column, learned, rival in zip(columns, table[row], best, strict=True):
         outcome = "level with" if abs(learned - rival) < 0.1 else "ahead of" if learned < rival else "behind"
         outcomes.setdefault(outcome, []).append(column)
-    parts = [f"{outcome} the best rival at {', '.join(where)}" for outcome, where in outcomes.items()]
+    return "; ".join(f"{outcome} the best rival at {', '.join(where)}" for outcome, where in outcomes.items())
+
+
+def section(title: str, claim: str, columns: list[str], table: Table, rivals: list[str], more: str = "") -> Section:
+    """With a finding that sets the row `learned` against the best of the rivals in each column."""
     rows = [[name, *(f"{figure:.2f}" for figure in figures)] for name, figures in table.items()]
-    finding = f"the learned ordering is {'; '.join(parts)}.{more}"
+    finding = f"the learned ordering is {standing(columns, table, 'learned', rivals)}.{more}"
     return Section(
         title=f"{title}: mean gap in percent", claim=claim, header=["", *columns], rows=rows, finding=finding
     )
@@ -122,11 +137,24 @@ def _densities(lab: Lab, kind: str) -> tuple[list[Any], list[Model], Table]:
     return tests, models, table
 
 
+def _add_dqn(lab: Lab, kind: str, table: Table) -> str:
+    """Returns a sentence on the new row."""
+    if importlib.util.find_spec("torch") is None:
+        return " The paper's own learner, `dqn`, is left out, since PyTorch is not installed."
+    table["dqn"] = []
+    for source in map(family, DENSITIES):
+        instances, optima = lab.unseen(source)
+        bounds = network_bounds(lab.network(kind, source), instances, WIDTHS[kind])
+        table["dqn"].append(100 * float(np.abs(bounds / optima - 1).mean()))
+    return f" Among the paper's four hand rules, its learner `dqn` is {standing(COLUMNS, table, 'dqn', PAPERS_RIVALS)}."
+
+
 def relaxed(lab: Lab) -> Section:
     tests, models, table = _densities(lab, "relaxed")
     table["LP over edges"] = [gap(t, lambda instance: edge_bound(instance.graph)) for t in tests]
     table["LP over all cliques"] = [gap(t, lambda instance: clique_bound(instance.graph)) for t in tests]
     rivals = [name for name in table if name != "learned"]
+    by_dqn = _add_dqn(lab, "relaxed", table)
     for order in ("min-in-state", "product"):
         table[f"{order}, no dominance"] = [diagram_gap(t, "relaxed", order=order, dominance=False) for t in tests]
     ratios = []
@@ -138,10 +166,10 @@ def relaxed(lab: Lab) -> Section:
     return section(
         "Relaxed diagrams of width 100",
         "the learned ordering is the best, and beats the LP on denser graphs.",
-        [f"m={m}" for m in DENSITIES],
+        COLUMNS,
         table,
         rivals,
-        f" With it, `bound` takes {min(ratios):.1f} to {max(ratios):.1f} times as long as with min-in-state.",
+        f" With it, `bound` takes {min(ratios):.1f} to {max(ratios):.1f} times as long as with min-in-state.{by_dqn}",
     )
 
 
@@ -149,7 +177,7 @@ def restricted(lab: Lab) -> Section:
     tests, _, table = _densities(lab, "restricted")
     table["minimum-degree greedy"] = [gap(t, lambda instance: solve(instance, "greedy").value or 0) for t in tests]
     claim, rivals = "the learned ordering is the best in almost all situations.", [*HAND, "minimum-degree greedy"]
-    return section("Restricted diagrams of width 2", claim, [f"m={m}" for m in DENSITIES], table, rivals)
+    return section("Restricted diagrams of width 2", claim, COLUMNS, table, rivals, _add_dqn(lab, "restricted", table))
 
 
 def _against_hand(cases: list[tuple[Any, str, int | None, Model]], orders: tuple[str, ...]) -> Table:

@@ -1,6 +1,5 @@
 """Ordering a diagram as a game for a policy. A candidate is a variable that is open in some node."""
 
-import dataclasses
 import math
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hillwise.core.bridge.primitives import copy_row
-from hillwise.core.protocol import require
+from hillwise.core.protocol import Problem, require
 from hillwise.core.states import Rows
 from hillwise.core.task import Task
 from hillwise.learning.model import Model
@@ -31,6 +30,7 @@ class OrderingPlay(Play):
     """The lanes share a compiler, and each keeps its last layer between its turns.
 
     On the board, a variable stays open until it is chosen, so that a network sees nothing of the diagram there.
+    Its action there is the number of its layer, from 1.
     """
 
     builder: Builder
@@ -180,13 +180,25 @@ def guided(
     """For a diagram of the whole instance. A network first plays it through, and the guide repeats its choices."""
     if model is None or not is_network(model):
         return blueprint.guide(diagram, order, model, rng)
-    task, learner, guide = blueprint.task, Learner.of(model), blueprint.guide(diagram, order, None, rng)
-    view = dataclasses.replace(learner.view(), width=diagram.width, dominance=diagram.drops_dominated)  # type: ignore[call-arg]
-    model.require_features(view.feature_names(task))
-    arena, kind = Arena(view, [task], 1, 1), KINDS.index(model.learn)
-    arena.seat([0])
-    for _ in played(arena, learner.policy(model.weights, task), rng):
-        pass
-    turns = arena.board.actions[0, : blueprint.n]
+    guide, kind = blueprint.guide(diagram, order, None, rng), KINDS.index(model.learn)
+    turns = _ordered(model, [blueprint.task], diagram.width, diagram.drops_dominated).actions[0, : blueprint.n]
     guide.rules[kind], guide.sequences[kind] = FIXED, np.argsort(np.where(turns > 0, turns, len(turns) + 1))
     return guide
+
+
+def network_bounds(model: Model, problems: list[Problem], width: int) -> np.ndarray:
+    """What `bound` gives for the model's kind, or NaN. Small instances are ordered much faster side by side."""
+    tasks = [Task(problem) for problem in problems]
+    board, sign = _ordered(model, tasks, width, True), tasks[0].sign * (-1 if model.learn == "relaxed" else 1)
+    return np.where(board.status == SOLVED, sign * board.values, np.nan)
+
+
+def _ordered(model: Model, tasks: list[Task], width: int, dominance: bool) -> Board:
+    learner = Learner.of(model)
+    view = OrderingView(model.learn, None, learner.view().shows, width, dominance)
+    model.require_features(view.feature_names(tasks[0]))
+    arena = Arena(view, tasks, len(tasks), 1)
+    arena.seat(range(len(tasks)))
+    for _ in played(arena, learner.policy(model.weights, tasks[0]), np.random.default_rng(0)):
+        pass
+    return arena.board

@@ -1,11 +1,14 @@
 """The reader of a graph."""
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from hillwise.methods.neural.inputs import Scene, Steps
 from hillwise.methods.neural.readers import Reader, Tensors
 from hillwise.methods.neural.wiring import MARKS, Dense, Sparse
+
+LEAK = 0.2  # all elements look much alike, so plain rectifiers soon fall silent on all of them
 
 
 class Graph(Reader):
@@ -38,10 +41,13 @@ class Graph(Reader):
             live = torch.zeros_like(open_).scatter_(2, listed, True)
         wiring = _wiring(open_)(code[1:], torch.stack([live, ~open_], -1))
         shares = (1 + wiring.degrees).reciprocal()
-        state = self.embed(torch.cat([wiring.degrees.log1p(), 4 * shares - 2, wiring.rows(code[0])], -1)).relu_()
+        inputs = torch.cat(
+            [wiring.degrees.log1p() - 1.5, 4 * shares - 1, wiring.rows(code[0])], -1
+        )  # centred on 3 links
+        state = F.leaky_relu_(self.embed(inputs), LEAK)
         for message in self.messages:
-            state = torch.addcmul(state, message(wiring.spread(state)), shares[..., :1]).relu_()
-        state = self.own(state).relu_()
+            state = F.leaky_relu_(torch.addcmul(state, message(wiring.spread(state)), shares[..., :1]), LEAK)
+        state = F.leaky_relu_(self.own(state), LEAK)
         summary = wiring.sums(state) / live.sum(2, keepdim=True).clamp(min=1)
         return wiring.picked(self.out(state), chosen).unflatten(1, shape), summary.unflatten(1, shape), memory
 

@@ -15,9 +15,16 @@ from hillwise.methods.diagram.setup import KINDS
 from hillwise.methods.neural.options import Reinforced
 from hillwise.methods.policy.arena import Policy, View
 
-FOR_POLICIES: dict[str, Any] = {"layers": 2, "lookahead": 8, "temperature": 0.1, "sample": 128}
-FOR_ORDERINGS: dict[str, Any] = {"layers": 3, "lookahead": 12, "units": 16, "rate": 0.01, "width": 2}
-FOR_ORDERINGS |= {"batch": 8, "episodes": 2, "temperature": 0.02, "sample": 64}
+DEFAULTS = {  # for steps or moves, and for orderings
+    "units": (None, 16),
+    "layers": (2, 3),
+    "batch": (None, 4),
+    "episodes": (None, 8),
+    "sample": (512, 96),
+    "lookahead": (32, 8),
+    "temperature": (0.15, 0.015),
+    "width": (None, 2),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,18 +40,22 @@ class DQN(Reinforced):
     """mlp, pointer, attention or graph. Default: mlp, but graph for orderings and without features."""
     features: bool | None = None  # type: ignore[assignment]
     """Whether the network sees the candidates' features. Default: true, but for orderings only with an mlp."""
+    units: int | None = None
+    """The width of the network. Default: 32 for mlp and else 64, but 16 for orderings."""
     layers: int | None = None  # type: ignore[assignment]
     """Of attention, or rounds of the graph network. Default: 2, but 3 for orderings."""
+    rate: float | None = None
+    """Adam's first learning rate. Default: 0.01 for mlp, 0.006 for the graph network on orderings, else 0.001."""
     replay: int = 50_000
     """The most steps kept."""
-    updates: int = 12
+    updates: int = 10
     """Gradient steps in a round."""
     sample: int | None = None
-    """Steps of the replay in each."""
+    """Steps of the replay in each. Default: 512, but 96 for orderings."""
     lookahead: int | None = None
-    """The rewards that a target sums before it trusts the network. Default: 3, but 8 for orderings."""
+    """The rewards that a target sums before it trusts the network. Default: 32, but 8 for orderings."""
     temperature: float | None = None
-    """In training, an action whose return is lower by this many typical rewards is e times less likely."""
+    """The loss in typical rewards that makes an action e times less likely. Default: 0.15, but 0.015 for orderings."""
     exploration: float = 0.01
     """The share of wholly random choices."""
     width: int | None = None
@@ -53,7 +64,7 @@ class DQN(Reinforced):
     """Of the diagrams by which the best model is chosen. Default: `width`, but at least 100 for relaxed ones."""
 
     def __post_init__(self) -> None:
-        if self.settled() is not self:
+        if self.settled() is not self:  # which has been checked
             return
         super().__post_init__()
         for name in ("replay", "updates", "sample", "lookahead"):
@@ -64,15 +75,18 @@ class DQN(Reinforced):
             require_number(name, getattr(self, name), 1, whole=True)
             if getattr(self, name) and self.learn in Reinforced.learns:
                 raise InputError(f"{name} is that of a diagram, so it needs learn to be relaxed or restricted")
+        if self.candidates and self.learn in KINDS:
+            raise InputError("an ordering chooses among all open variables, so it takes no `candidates`")
 
     def settled(self) -> "DQN":
         """With the defaults that depend on what is learned."""
         orders = self.learn in KINDS
-        network = "graph" if orders or self.features is False else "mlp"
-        defaults = {"network": network, "features": self.network == "mlp" or not orders}
-        defaults |= FOR_ORDERINGS if orders else FOR_POLICIES
-        missing = {name: value for name, value in defaults.items() if getattr(self, name) is None}
-        return dataclasses.replace(self, **missing) if missing else self  # type: ignore[arg-type]
+        network = self.network or ("graph" if orders or self.features is False else "mlp")
+        defaults: dict[str, Any] = {name: pair[orders] for name, pair in DEFAULTS.items()}
+        defaults |= {"network": network, "features": network == "mlp" or not orders}
+        defaults["rate"] = 0.01 if network == "mlp" else 0.006 if orders and network == "graph" else None
+        missing = {name: value for name, value in defaults.items() if getattr(self, name) is None is not value}
+        return dataclasses.replace(self, **missing) if missing else self
 
     def view(self) -> View:
         options = self.settled()

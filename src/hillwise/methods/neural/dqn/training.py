@@ -4,7 +4,7 @@ import copy
 import dataclasses
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -21,17 +21,16 @@ from hillwise.methods.neural.training import NeuralTraining, blend, members
 from hillwise.methods.policy.arena import Policy, Work
 from hillwise.methods.policy.learner import UNSOLVED
 
-EPISODES = 2  # on each instance
-GROUP, DEPTHS = 16, 4  # the fewest episodes in a sample, and the depths at which it looks if it has more
+EPISODES = 8  # on each instance
+GROUP, DEPTHS = 32, 4  # the fewest episodes in a sample, and the depths at which it looks if it has more
 WARM_UP = 20  # updates in which the first lookahead, of a whole episode, halves
 FOLLOWING = 0.3  # the share of the way to the network that its target goes in an update
-SHARED = 0.03  # the weight of an error that all episodes have at a depth
-CRITIC = 0.3  # the weight of the critic's gradient, which grows with the steps left
+SHARED = 0.03  # the weight of an error that all episodes of an instance have at a depth
+CRITIC = 0.15  # the weight of the critic's gradient, which grows with the steps left
 HUBER = 2.0  # typical rewards, beyond which an error pulls no harder
-SLOWING = 500  # updates after which the learning rate falls as their square root
-AXES = (0, 1)
+SLOWING = 150  # updates after which the learning rate falls as their square root
 REPLAY_BYTES = 2**30
-RELAXED_WIDTH = 100
+RELAXED_WIDTH = 100  # at which the paper uses its models
 
 
 class Memory(NamedTuple):
@@ -84,7 +83,7 @@ class QTraining(NeuralTraining):
     def _loss(self, episodes: Episodes, rng: np.random.Generator) -> Tensor:
         """On some episodes of one batch at the same few depths; for a network with a memory, at all depths.
 
-        An error that all episodes share at a depth says nothing about their choices, and would drown what does.
+        An error that an instance's episodes share at a depth says nothing of their choices, and would drown what does.
         """
         episodes, length = self._drawn(episodes, rng), episodes.rewards.shape[2]
         lengths, place = (episodes.steps.counts > 0).sum(2, keepdim=True), self.device.place
@@ -110,16 +109,14 @@ class QTraining(NeuralTraining):
             targets = (rewards * self.discount**delays).sum(-1) + self.discount**ahead * rest
         live = now < lengths
         errors = (present.gather(-1, episodes.choices[:, :, now, None])[..., 0] - targets) * live
-        shared = errors.detach().sum(AXES, keepdim=True) / live.sum(AXES, keepdim=True).clamp(min=1) * live
+        shared = errors.detach().sum(1, keepdim=True) / live.sum(1, keepdim=True).clamp(min=1) * live
         return F.huber_loss(errors, (1 - SHARED) * shared, reduction="sum", delta=HUBER) / live.sum().clamp(min=1)
 
     def _drawn(self, episodes: Episodes, rng: np.random.Generator) -> Episodes:
         (size, lanes, length), sample = episodes.rewards.shape, self.options.sample
         count = min(sample, max(GROUP, sample // (length if self.network.reader.recurrent else DEPTHS)))
-        each = min(lanes, max(EPISODES, count // size))
-        if count >= size * lanes:
-            return episodes
-        chosen = (rng.permutation(size)[: max(1, count // each), None], rng.permutation(lanes)[:each])
+        each = min(lanes, count, max(EPISODES, count // size))
+        chosen = (rng.permutation(size)[: count // each, None], rng.permutation(lanes)[:each])
         instances, own = (torch.from_numpy(array).to(self.device.place) for array in chosen)
         scene = Scene(*(tensor[instances[:, 0]] for tensor in episodes.scene))
         return Episodes(
@@ -164,23 +161,18 @@ class OrderingTraining(QTraining):
         super().__init__(options, course)
         self.relaxed = course.learn == "relaxed"
         self.width = options.validation_width or max(options.width or 1, RELAXED_WIDTH * self.relaxed)
-        self.view = dataclasses.replace(self.view, width=self.width)  # type: ignore[call-arg]
+        self.view = dataclasses.replace(options, width=self.width).view()  # the arena keeps that of training
         for network in self.networks().values():
             network.reader.among_candidates = True
 
     def examined(self, weights: Arrays) -> Policy:
-        return ordering_policy(super().examined(weights))
+        return self.options.policy(weights, self.course.tasks[0])
 
     def describe(self, score: float) -> str:
         if score <= -UNSOLVED:
             return super().describe(score)
         bound = score * self.course.tasks[0].sign * (-1 if self.relaxed else 1) + 0.0
         return f"mean {self.course.learn} bound {bound:.6g} at width {self.width}"
-
-
-def ordering_policy(policy: Any) -> Policy:
-    policy.network.reader.among_candidates = True
-    return policy
 
 
 def _repeating(choices: Tensor) -> Callable[[Scene], Chooser]:

@@ -53,7 +53,8 @@ class _Pool(LayeredBreed):
         mothers, fathers = members[rng.integers(self.parents, size=(2, self.size))]
         crossed = rng.random((self.size, 1)) < options.crossover
         strengths = options.noise * 2 ** -rng.uniform(0, OCTAVES, (self.size, 1))
-        self.children: np.ndarray = np.where(crossed & (rng.random(members.shape) < 0.5), fathers, mothers)
+        paternal: np.ndarray = crossed & (rng.random(members.shape) < 0.5)
+        self.children = np.where(paternal, fathers, mothers)
         self.children += strengths * rng.standard_normal(members.shape)
         self.children[:elite] = members[:elite]
         return [self.wiring.weighted(self.children)] * batch

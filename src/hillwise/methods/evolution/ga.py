@@ -50,11 +50,11 @@ class _Pool(LayeredBreed):
 
     def propose(self, batch: int, rng: np.random.Generator) -> list[Networks]:
         options, members, elite = self.options, self.members, min(self.options.elite, self.size // 2)
-        mothers, fathers = members[rng.integers(self.parents, size=(2, self.size))]
+        couples: np.ndarray = members[rng.integers(self.parents, size=(2, self.size))]
         crossed = rng.random((self.size, 1)) < options.crossover
         strengths = options.noise * 2 ** -rng.uniform(0, OCTAVES, (self.size, 1))
-        paternal: np.ndarray = crossed & (rng.random(members.shape) < 0.5)
-        self.children = np.where(paternal, fathers, mothers)
+        paternal = crossed & (rng.random(members.shape) < 0.5)
+        self.children = np.where(paternal, couples[1], couples[0])
         self.children += strengths * rng.standard_normal(members.shape)
         self.children[:elite] = members[:elite]
         return [self.wiring.weighted(self.children)] * batch

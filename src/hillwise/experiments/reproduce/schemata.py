@@ -92,9 +92,9 @@ class Runs:
 
 def sections(setting: Setting) -> Iterator[Section]:
     knapsacks = _knapsacks(setting)  # read first, so that a bad file is refused at once
-    runs = 3 if setting.quick else 30
+    runs = 2 if setting.quick else 30
     labels = [label for label in ENTRIES if not (setting.quick and label in VARIANTS)]
-    yield traps(SIZES, runs, setting.seed, labels)
+    yield traps(SIZES[:: 2 if setting.quick else 1], runs, setting.seed, labels)
     yield knapsack(knapsacks, runs, setting.seed, labels)
     yield _large_traps(setting)
 

@@ -70,7 +70,7 @@ class StepPlay(Play):
     def proceed(self, lane: int, number: int) -> None:
         board, state = self.board, self.rows.at(self.row(lane))
         if number >= 0:
-            variable, action = number >> 32, number & 0xFFFF_FFFF
+            variable, action = int(number >> 32), int(number & 0xFFFF_FFFF)
             reward = self.tree.step(state, variable, action)
             self.tally[EVALUATIONS] += 1
             if not reward > -math.inf:
@@ -108,7 +108,7 @@ class StepPlay(Play):
                     board.left[lane] += 1
                     self.offer(lane, state, variable)
         else:
-            variable = self.tree.variable(state, board.depths[lane])
+            variable = self.tree.variable(state, int(board.depths[lane]))
             if variable >= 0:
                 board.left[lane] = n - board.depths[lane]
                 self.offer(lane, state, variable)
@@ -132,9 +132,9 @@ class StepPlay(Play):
     def attempt(self, lane: int) -> None:
         """Try each candidate on a copy of the state, and drop the dead ends."""
         board, tree, keys, trial, kept = self.board, self.tree, self.keys, self.rows.at(TRIAL), 0
-        depth = board.depths[lane] + 1
+        depth = int(board.depths[lane]) + 1
         for slot in range(board.counts[lane]):
-            number = board.numbers[lane, slot]
+            number = int(board.numbers[lane, slot])
             self.rows.copy(TRIAL, self.row(lane))
             reward = tree.step(trial, number >> 32, number & 0xFFFF_FFFF)
             self.tally[EVALUATIONS] += 1
@@ -142,8 +142,8 @@ class StepPlay(Play):
                 board.numbers[lane, kept], board.elements[lane, kept] = number, board.elements[lane, slot]
                 keys[PRIORITY, kept], keys[REWARD, kept] = keys[PRIORITY, slot], reward
                 keys[BOUND, kept] = reward + tree.bound(trial, depth) if tree.bounded else 0.0
-                if tree.estimates and depth < len(tree.sizes):
-                    reward += tree.signed(tree.problem.estimate(trial, depth))
+                if self.tree.estimates:
+                    reward += tree.signed(tree.problem.estimate(trial, depth)) if depth < len(tree.sizes) else 0.0
                 keys[ESTIMATE, kept] = reward
                 kept += 1
         board.counts[lane] = kept
@@ -153,7 +153,7 @@ class StepPlay(Play):
         board, keys, count = self.board, self.keys, self.board.counts[lane]
         spread, column = keys[PRIORITY, 0] - keys[PRIORITY, count - 1], 0
         for slot in range(count):
-            out, number, column = board.features[lane, slot], board.numbers[lane, slot], 0
+            out, number, column = board.features[lane, slot], int(board.numbers[lane, slot]), 0
             variable, action = number >> 32, number & 0xFFFF_FFFF
             if self.ranked:
                 out[0], column = 1 / (1 + slot) - 1, 2

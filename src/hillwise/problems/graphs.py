@@ -12,9 +12,10 @@ from hillwise.core.errors import InputError
 from hillwise.core.spaces import Binary
 from hillwise.core.task import LARGEST_EXACT
 from hillwise.formats.graph import Graph, as_graph, from_edges
+from hillwise.formats.limits import LIMITS
 from hillwise.problems.labels import chosen_bits, chosen_labels
 
-MOST_GENERATED = 20_000_000  # vertices or edges
+MOST_GENERATED = 20_000_000  # edges
 
 
 @dataclass(eq=False, repr=False)
@@ -62,7 +63,7 @@ class GraphProblem:
     def generate(
         cls, rng: np.random.Generator, family: str, n: int, m: int | None = None, p: float | None = None
     ) -> Self:
-        require_number("n", n, 1, MOST_GENERATED, whole=True)
+        require_number("n", n, 1, LIMITS["vertices"], whole=True)
         if (m is None, p is None) != (family == "er", family == "ba"):
             raise InputError("the families are ba:n=N,m=EDGES_PER_VERTEX and er:n=N,p=EDGE_PROBABILITY")
         ends = _erdos_renyi(rng, n, p) if m is None else _barabasi_albert(rng, n, m)

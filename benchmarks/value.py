@@ -89,11 +89,11 @@ def trained(problem, family, sweeps, evaluations):
 
 
 def lead(own, other, sense):
-    """How much better `own` is, with its paired 95% interval."""
+    """How much better `own` is, with its paired 95% interval, and its wins, ties and losses."""
     sign = 1 if sense == "max" else -1
     found = difference(sign * own[:, None] * 1.0, sign * other[:, None] * 1.0, np.zeros((len(own), 1)), 1, False)
     low, high = found.interval or (found.mean, found.mean)
-    return f"{found.mean + 0:+.1f} ({low + 0:+.1f} to {high + 0:+.1f})"
+    return f"{found.mean + 0:+.1f} ({low + 0:+.1f} to {high + 0:+.1f}), {found.wins}-{found.ties}-{found.losses}"
 
 
 def _learning_row(problem, practice, family, sweeps, evaluations, count, seconds):

@@ -35,7 +35,7 @@ def test_a_saved_model_beats_its_controls_on_larger_unseen_instances(method, tmp
     )
 
 
-@pytest.mark.parametrize(("method", "function"), [("stage", "linear"), ("td", "quadratic"), ("rout", "linear")])
+@pytest.mark.parametrize(("method", "function"), [("stage", "linear"), ("td", "network"), ("rout", "quadratic")])
 def test_a_fit_alone_carries_over(method, function):
     model = hw.train(packings(), "moves", method, evaluations=500_000, tune=False, function=function, workers=1)
     unseen = packings(200, count=6, seed=1)

@@ -7,12 +7,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hillwise.core.errors import InputError
+from hillwise.formats.arrays import read_arrays
 from hillwise.formats.binpack import read_binpack
 from hillwise.formats.channel import read_channel
 from hillwise.formats.graph import read_graph
 from hillwise.formats.knapsack import read_knapsack
 from hillwise.formats.letor import read_letor
 from hillwise.formats.sequences import read_sequences
+from hillwise.formats.sheet import read_sheet
 from hillwise.formats.tsplib import read_cities, read_tour
 
 SAMPLES = {
@@ -25,6 +27,9 @@ SAMPLES = {
         "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n2 3 .5\n",
         "from,to,weight\na,b,1\nb,c,2\n",
         "1 2 {}\n2 3 {'weight': 2}\n",
+        "0,1,2\n1,0,3\n2,3,0\n",
+        ";a;b;c\na;;1;\nb;1;;2,5\nc;;2,5;\n",
+        "4\n0 1 0 1\n1 0 1 0\n0 1 0 1\n1 0 1 0\n",
     ],
     read_cities: [
         "TYPE: TSP\nDIMENSION: 2\nEDGE_WEIGHT_TYPE: GEO\nNODE_COORD_SECTION\n1 0 0\n2 1 1\nEOF\n",
@@ -34,10 +39,12 @@ SAMPLES = {
         "0 1 2\n1 0 3\n2 3 0\n",
     ],
     read_tour: ["DIMENSION: 2\nTOUR_SECTION\n1\n2\n-1\n"],
-    partial(read_knapsack, capacity=9): ["2 5\n1 2\n3 4\n", "1\n0 1 2\n5\n", "name,value,weight\na,1,2\n"],
-    partial(read_binpack, capacity=9): ["2\na\n5 1 1\n3\nb\n5 1 1\n4\n", "2\n5\n1\n2\n", "size,qty\n1,2\n"],
+    partial(read_knapsack, capacity=9): ["3 5\n1 2\n3 4\n9 2\n0 1 1\n", "1\n0 1 2\n5\n", "name,value,weight\na,1,2\n"],
+    partial(read_binpack, capacity=9): ["2\na\n5 1 1\n3\nb\n5 1 1\n4\n", "2\n5\n1\n2\n", "part,size,qty\na,1,2\n"],
     read_channel: ["1 2 0\n2 0 1\n", "3 2\n1 2\n2 0\n0 1\n", "top: 1 2\nbottom: 0 1\n", "col,top,bottom\n1,1,2\n"],
     read_letor: ["2 qid:1 1:0.5 3:-1e2 # a\n0 qid:b 2:1\n"],
+    read_arrays: ["5 9 1\n2 1\n", "In1,In2,Out1,Out2\n-1,3,-1,3\n2,1,1,2\n", "[[1, 2],\n [4, 3]]\n"],
+    (lambda path: read_sheet(path, "id", "wage").numbers("wage")): ["Staff\nID;Wage\na;1,5\nb;2\n"],
     read_sequences: [">a\nH2(P2H)7H\n>b\nHP\n", "HPPH\n"],
 }
 CASES = [(reader, sample) for reader, samples in SAMPLES.items() for sample in samples]

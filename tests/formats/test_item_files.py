@@ -64,7 +64,7 @@ def test_pisingers_solutions_fit_and_other_public_knapsacks_are_read(data):
         ("3\n50,0\n10,0\n20,1\n30,0\n", None),
         ("1\n only\n 50 3 2\n10\n20.1\n30\n", None),
         ("Size\n10,0\n20,1\n30\n", "50"),
-        ("item,size,qty\na,10,1\nb,5,0\nc,20.1,1\nd,30,1\n", 50),
+        ("note,size,qty\na,10,1\nb,5,0\nc,20.1,1\nd,30,1\n", 50),
         ("10\n20.1\n30\n", 50),
     ],
 )
@@ -79,6 +79,11 @@ def test_every_bin_packing_layout_gives_the_same_sizes(write, text, capacity):
 def test_bad_bin_packings_are_refused(write, text):
     with pytest.raises(InputError):
         read_binpack(write(text), 50)
+
+
+def test_parts_keep_their_names_and_copies_are_numbered(write):
+    path = write("Part;Length (cm);Qty\nleg;7,5;2\nétagère;9;1\nspare;1;0\nleg;8;1\n")
+    assert read_binpack(path, 50)[""].names == ["leg #1", "leg #2", "étagère", "leg #3"]
 
 
 def test_falkenauers_triplets_fill_their_bins_exactly(data):

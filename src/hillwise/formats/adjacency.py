@@ -77,9 +77,21 @@ def from_edges(
         log.warning(("" if path is None else f"{path}: ") + ", ".join(notes))
 
     tails, heads = np.concatenate([high, low]), np.concatenate([low, high])
-    order = np.argsort(tails * n + heads)
+    order = sorting_order(tails * n + heads)
     starts = np.concatenate([[0], np.cumsum(np.bincount(tails, minlength=n))])
     return Graph(labels, starts, heads.astype(np.int32)[order], np.tile(weights, 2)[order], vertex_weights)
+
+
+def sorting_order(keys: np.ndarray) -> np.ndarray:
+    """`argsort` for int64 keys from 0. Where their positions fit in the low bits, `sort` does it faster."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys)
+    packed = keys << bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
 
 
 def _merge(
@@ -87,7 +99,7 @@ def _merge(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, int, int]:
     """Each distinct edge's ends and weight, then how many were mirrored pairs and how many were otherwise repeated."""
     keys = np.minimum(u, v) * n + np.maximum(u, v)
-    order = np.argsort(keys)
+    order = sorting_order(keys)
     keys, u, weights = keys[order], u[order], weights[order]
     first = np.flatnonzero(np.diff(keys, prepend=-1))
     sizes = np.diff(first, append=len(keys))
@@ -114,6 +126,8 @@ def read_edge_rows(rows: Table, n: int) -> tuple[range, np.ndarray, np.ndarray, 
     u, v = rows.array(0), rows.array(1)
     low, high = np.minimum(u, v), np.maximum(u, v)
     base = 0 if (low == 0).any() and not (high == n).any() else 1
-    inside = (low >= base) & (high < n + base) & (u == np.rint(u)) & (v == np.rint(v))
+    inside = (low >= base) & (high < n + base)
+    if low.dtype != np.int64:
+        inside &= (u == np.rint(u)) & (v == np.rint(v))
     rows.require(inside, f"vertices from {base} to {n + base - 1}, as the header says there are {n}")
     return range(base, n + base), u - base, v - base, rows.array(2) if width == 3 else None

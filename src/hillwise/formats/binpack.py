@@ -1,18 +1,21 @@
 """Bin packing instances."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from hillwise.core.errors import InputError, log
-from hillwise.formats.columns import below_header, find_header
+from hillwise.formats.columns import as_labels, below_header, find_header, refuse_partial_header
 from hillwise.formats.decimals import Number, is_number, parse_capacity
 from hillwise.formats.limits import check_count
+from hillwise.formats.lookalikes import expecting
+from hillwise.formats.signatures import PACKING
 from hillwise.formats.table import Table, read_table
 from hillwise.formats.text import FilePath, extension
 
 _COLUMNS = {
-    "size": ["size", "sizes", "itemsize", "weight", "weights", "length", "volume", "width"],
+    "size": ["size", "sizes", "itemsize", "weight", "weights", "itemweight", "length", "volume", "width"],
     "quantity": ["quantity", "qty", "count", "demand", "copies"],
-    "name": ["name", "item", "id"],
+    "name": ["name", "itemname", "partname", "item", "part", "piece", "label", "product", "id"],
 }
 _NO_CAPACITY = "a table of sizes has no capacity; give it with --set capacity=NUMBER"
 
@@ -23,6 +26,7 @@ class Sizes:
 
     sizes: list[Number]
     capacity: Number
+    names: list[int] | list[str] | None = None
 
 
 def read_binpack(path: FilePath, capacity: str | float | Number | None = None) -> dict[str, Sizes]:
@@ -31,30 +35,47 @@ def read_binpack(path: FilePath, capacity: str | float | Number | None = None) -
     Instances are given by name, or by "" if there is only one.
     """
     given = None if capacity is None else parse_capacity(capacity)
-    table = read_table(path)
+    table = read_table(path, PACKING)
     if header := find_header(table, _COLUMNS, ["size"]):
-        sizes = _headed(table, *header)
+        sizes, names = _headed(table, *header)
         if given is None:
             raise InputError(_NO_CAPACITY, path)
-        return {"": Sizes(sizes, given)}
+        return {"": Sizes(sizes, given, names)}
+    refuse_partial_header(table, _COLUMNS, ["size"])
     if table.separator == "," and "," not in table.texts[0] and all(is_number(row.strip()) for row in table.texts[-3:]):
         table = table.spaced()  # One size on each line, with decimal commas.
     starts = [row for row in range(min(len(table) - 1, 3)) if _names_an_instance(table, row)]
     if starts:
         return _or_library(table, starts[0], given)
-    return {"": _counted(table.below_title(), given)}
+    table = table.below_title()
+    with expecting(PACKING, table, "size"):
+        return {"": _counted(table, given)}
 
 
-def _headed(table: Table, row: int, columns: dict[str, int]) -> list[Number]:
+def _headed(table: Table, row: int, columns: dict[str, int]) -> tuple[list[Number], list[int] | list[str] | None]:
     if len(table.cells(row)) == 1 and "," not in table.texts[row]:
         table = table.spaced()  # In a single column, a comma can only be part of a number.
     rows = below_header(table, row, columns)
-    sizes = _checked(rows, rows.numbers(columns["size"]))
-    if "quantity" not in columns:
-        return sizes
-    copies = [rows.count(cell, row, "items") for row, cell in enumerate(rows.column(columns["quantity"]))]
-    check_count(sum(copies), "items", table.path)
-    return [size for size, count in zip(sizes, copies, strict=True) for _ in range(count)]
+    sizes, copies = _checked(rows, rows.numbers(columns["size"]), columns["size"]), [1] * len(rows)
+    if (at := columns.get("quantity")) is not None:
+        copies = [rows.count(cell, row, "items", at) for row, cell in enumerate(rows.column(at))]
+        check_count(sum(copies), "items", table.path)
+    names = _item_names(rows, columns["name"], copies) if "name" in columns else None
+    return [size for size, count in zip(sizes, copies, strict=True) for _ in range(count)], names
+
+
+def _item_names(rows: Table, column: int, copies: list[int]) -> list[int] | list[str]:
+    """Items that share a name are numbered, as in "shelf #2", because a solution is given by the names."""
+    given = rows.column(column)
+    rows.require([bool(name) for name in given], f"a name{rows.in_column(column)}")
+    items = [(name, row) for row, name in enumerate(given) for _ in range(copies[row])]
+    totals, seen, names = Counter(name for name, _ in items), Counter[str](), []
+    for name, row in items:
+        seen[name] += 1
+        names.append(f"{name} #{seen[name]}" if totals[name] > 1 else name)
+        if totals[name] > 1 and totals[names[-1]] == 1:
+            raise rows.error(f"a copy of {name!r} would be called {names[-1]!r}, as another item is; rename one", row)
+    return as_labels(names)
 
 
 def _names_an_instance(table: Table, row: int) -> bool:
@@ -109,7 +130,7 @@ def _counted(table: Table, given: Number | None) -> Sizes:
     return Sizes(numbers[2:], numbers[1] if given is None else given)
 
 
-def _checked(rows: Table, sizes: list[Number]) -> list[Number]:
-    rows.require([size >= 0 for size in sizes], "a number that is not negative")
+def _checked(rows: Table, sizes: list[Number], column: int | None = None) -> list[Number]:
+    rows.require([size >= 0 for size in sizes], f"a number that is not negative{rows.in_column(column)}")
     check_count(len(sizes), "items", rows.path)
     return sizes

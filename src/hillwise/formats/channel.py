@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from hillwise.core.errors import log
-from hillwise.formats.columns import below_header, find_header
+from hillwise.formats.columns import below_header, find_header, refuse_partial_header
 from hillwise.formats.limits import check_count
+from hillwise.formats.lookalikes import expecting
+from hillwise.formats.signatures import CHANNEL
 from hillwise.formats.table import Table, read_table
 from hillwise.formats.text import FilePath
 
@@ -17,29 +19,32 @@ _ROW_NAME = re.compile(rf'[\s"]*({"|".join(SIDES["top"] + SIDES["bottom"])})\b[a
 
 def read_channel(path: FilePath) -> tuple[np.ndarray, np.ndarray]:
     """The net of the top pin and of the bottom pin in each column, with 0 for none."""
-    table = read_table(path)
+    table = read_table(path, CHANNEL)
     if header := find_header(table, SIDES | {"column": ("column", "col")}, SIDES):
         top, bottom = _named_columns(table, *header)
     elif len(table) > 1 and all(_ROW_NAME.match(text) for text in table.texts[-2:]):
         top, bottom = _named_rows(table.skip(len(table) - 2))
     else:
+        refuse_partial_header(table, SIDES, list(SIDES))
         table = table.below_title()
-        top, bottom = _rows(table) if len(table) == 2 else _pairs(table)
+        with expecting(CHANNEL, table, "top bottom"):
+            top, bottom = _rows(table) if len(table) == 2 else _pairs(table)
     check_count(len(top), "columns", path)
     return top, bottom
 
 
-def _nets(table: Table, cells: list[str], rows: list[int] | range) -> np.ndarray:
-    nets = [table.number(cell, row) for cell, row in zip(cells, rows, strict=True)]
+def _nets(table: Table, cells: list[str], rows: list[int] | range, column: int | None = None) -> np.ndarray:
+    nets = [table.number(cell, row, column) for cell, row in zip(cells, rows, strict=True)]
     for net, row in zip(nets, rows, strict=True):
         if not isinstance(net, int) or not 0 <= net < 10**12:
-            raise table.error(f"a pin is the number of its net, or 0 for none, but here is {net}", row)
+            got = f"{net}{table.in_column(column)}"
+            raise table.error(f"a pin is the number of its net, or 0 for none, but here is {got}", row)
     return np.array(nets, np.int64)
 
 
 def _column(table: Table, index: int) -> np.ndarray:
     check_count(len(table) - 1, "columns", table.path)
-    return _nets(table, table.column(index), range(len(table)))
+    return _nets(table, table.column(index), range(len(table)), index)
 
 
 def _rows(table: Table) -> tuple[np.ndarray, np.ndarray]:

@@ -1,13 +1,14 @@
 """Cities from a table of points or of distances."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from hillwise.core.errors import log
-from hillwise.formats.columns import as_labels, below_header, find_header, read_names
-from hillwise.formats.decimals import Number, is_number
+from hillwise.formats.columns import as_labels, below_header, find_header, read_names, refuse_partial_header
+from hillwise.formats.decimals import is_number
 from hillwise.formats.limits import check_count
+from hillwise.formats.squares import Square, counts_up, squares, without_count
 from hillwise.formats.table import TITLE_ROWS, Table
 
 _NAME = ["name", "city", "label", "place", "location", "stop", "id", "node", "index", "number", "no"]
@@ -35,8 +36,7 @@ def cities_from_table(table: Table) -> Cities:
             # A matrix may have cities called X and Y.
             matrix = _matrix(table) if table.cells(-1)[0] in table.cells(header[0]) else None
             return matrix or _headed_points(table, *header, [axis for axis in axes if axis in header[1]])
-    if len(table) > 1 and table.cells(0) == [str(len(table) - 1)]:
-        table = table[1:]
+    table = without_count(table)
     return _matrix(table) or _bare_points(table)
 
 
@@ -62,11 +62,14 @@ def _bare_points(table: Table) -> Cities:
     width = len(table.cells(-1))
     start = next((row for row in range(min(len(table), TITLE_ROWS)) if any(map(is_number, table.cells(row)))), 0)
     if start and len(table.cells(start - 1)) == width:
+        for axes in (_GLOBE, _PLANE):
+            if any(find_header(table[start - 1 : start], axes, [axis]) for axis in list(axes)[:2]):
+                refuse_partial_header(table, axes, list(axes)[:2])
         raise table.error(f"these are not the columns of points, nor of a square matrix; {_ADD_HEADER}", start - 1)
     rows = table.skip(start)
     width = len(rows.cells(0))
     first = rows.column(0)
-    named = not any(map(is_number, first)) or (width > 2 and _counts_up(first))
+    named = not any(map(is_number, first)) or (width > 2 and counts_up(first))
     if width - named not in (2, 3):
         expected = "TSPLIB, points, or a square matrix with the same filler all along its diagonal"
         raise rows.error(f"expected {expected}, got {len(rows)} rows of {width} cells", 0)
@@ -78,76 +81,22 @@ def _bare_points(table: Table) -> Cities:
     return _points(rows, 0 if named else None, list(range(named, width)))
 
 
-def _counts_up(cells: list[str]) -> bool:
-    return any(cells == [str(start + step) for step in range(len(cells))] for start in (0, 1))
-
-
 def _matrix(table: Table) -> Cities | None:
-    """A square of distances, with labels above it, to its left, both or neither. None if the table is no such thing."""
-    last = table.cells(-1)
-    widest = max(len(last), len(table.cells(max(-2, -len(table)))))
-    for labelled in (True, False):
-        n = widest - labelled
-        top = len(table) - n
-        if n < 1 or not 0 <= top <= TITLE_ROWS:
-            continue
-        body = table[top:]
-        above = table.cells(top - 1) if top else []
-        left = [body.cells(row)[0] for row in range(n)] if labelled else []
-        if labelled:
-            # In a symmetric matrix without labels the first row also equals the first column, but has a number first.
-            headed = len(above) in (n, n + 1) and sorted(above[-n:]) == sorted(left)
-            headed = headed and (len(above) == n or not is_number(above[0]))
-            if not headed and any(map(is_number, left)):
-                continue
-        else:
-            headed = len(above) == n and (_counts_up(above) or not any(map(is_number, above)))
-        title = top - headed
-        if any(table.is_numeric(row) or is_number(table.cells(row)[-1]) for row in range(title)):
-            continue
-        if not (labelled and headed) and not _has_diagonal(body, labelled):
-            continue
-        check_count(n, "cities in a matrix", table.path)
-        if labelled and not headed and len(above) >= n > 3:
-            raise table.error("the cities in this header are not those at the start of the rows", top - 1)
-        names = read_names(body, 0) if labelled else above if headed else [str(city + 1) for city in range(n)]
-        if len(set(names)) < n:
-            raise table.error("the names in this header must differ", top - 1)
-        table.skip(title)
-        if n in (2, 3) and not (labelled and headed):
-            log.warning(f"{table.path}: read the {n} rows as a matrix of distances; if they are points, {_ADD_HEADER}")
-        position = {name: at for at, name in enumerate(above[-n:] if headed else names)}
-        return Cities(
-            as_labels(names), None, _distances(body, labelled, [position[name] for name in names]), "EXPLICIT"
-        )
+    for square in squares(table):
+        named = square.labelled and square.headed
+        if named or _has_diagonal(square):
+            check_count(len(square), "cities in a matrix", table.path)
+            labels, distances = square.read(sparse=False)
+            if len(square) in (2, 3) and not named:
+                read = f"read the {len(square)} rows as a matrix of distances"
+                log.warning(f"{table.path}: {read}; if they are points, {_ADD_HEADER}")
+            return Cities(labels, None, distances, "EXPLICIT")
     return None
 
 
-def _has_diagonal(body: Table, labelled: bool) -> bool:
+def _has_diagonal(square: Square) -> bool:
     """Tell distances from points that happen to form a square, by one filler all along the diagonal."""
-    n = len(body)
-
-    def cell(row: int, column: int) -> str | Number:
-        text = "".join(body.cells(row)[labelled + column :][:1])
-        return body.number(text, row) if is_number(text) else text
-
-    filler = cell(0, 0)
-    if n == 1:
+    filler = square.filler()
+    if len(square) == 1:
         return filler == 0
-    return all(cell(row, row) == filler for row in range(n)) and (n > 2 or filler not in (cell(0, 1), cell(1, 0)))
-
-
-def _distances(body: Table, labelled: bool, columns: list[int]) -> np.ndarray:
-    """`columns` gives the column of each row's own city, where a blank, a dash or anything else stands for zero."""
-    n, separator = len(body), ";" if body.separator == ";" else "\t"
-    texts = []
-    for row, own in enumerate(columns):
-        cells = body.cells(row)[labelled:]
-        if len(cells) != n and not len(cells) == own == n - 1:
-            raise body.error(f"expected {n} distances, one for each row of the matrix, got {len(cells)}", row)
-        cells[own : own + 1] = ["0"]
-        text = separator.join(cells)
-        if not all(cells) or '"' in text or text.count(separator) != n - 1:
-            raise body.error("expected a distance in every cell off the diagonal", row)
-        texts.append(text)
-    return replace(body, texts=texts, separator=separator).stream().reshape(n, n)[:, columns].copy()
+    return filler is not None and (len(square) > 2 or filler not in (square.cell(0, 1), square.cell(1, 0)))

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from hillwise.core.errors import log
+from hillwise.formats.decimals import is_number
 from hillwise.formats.table import TITLE_ROWS, Table
 
 
@@ -29,9 +31,22 @@ def find_header(
     return None
 
 
+def refuse_partial_header(table: Table, names: Mapping[str, Sequence[str]], required: Sequence[str]) -> None:
+    """For a table in which `find_header` found none: name the columns that a row lacks, if it is clearly a header."""
+    data = next((row for row in range(min(len(table), TITLE_ROWS)) if any(map(is_number, table.cells(row)))), 0)
+    if not data or not len(cells := table.cells(data - 1)) == len(table.cells(data)) > 1:
+        return
+    _, found = find_header(table[data - 1 : data], names, ()) or (0, {})
+    if found.keys() & set(required) or (table.separator and not table.is_numeric(data)):
+        missing = [f"{name!r} (or {', '.join(names[name][1:4])})" for name in required if name not in found]
+        has = ", ".join(map(repr, cells[:8]))
+        raise table.error(f"this header needs one column {' and one '.join(missing)}; it has {has}", data - 1)
+
+
 def below_header(table: Table, row: int, columns: Mapping[str, int]) -> Table:
     """The rows under a header. Says which columns are not used, and drops a spreadsheet's row of totals."""
-    header, body = table.cells(row), table[row + 1 :]
+    header = table.cells(row)
+    body = replace(table[row + 1 :], header=tuple(header))
     if len(body) and re.match(r"\W*(grand total|totals?|sum)\W*$", next(filter(None, body.cells(-1)), ""), re.I):
         log.warning(f"{table.path}:{body.lines[-1]}: skipped the row of totals")
         body = body[:-1]
@@ -46,7 +61,7 @@ def below_header(table: Table, row: int, columns: Mapping[str, int]) -> Table:
 def read_names(table: Table, index: int) -> list[str]:
     """A column of names, which must differ because a solution is given by them."""
     names = table.column(index)
-    table.require([bool(name) for name in names], "a name")
+    table.require([bool(name) for name in names], f"a name{table.in_column(index)}")
     seen: dict[str, int] = {}
     for row, name in enumerate(names):
         if seen.setdefault(name, row) != row:

@@ -92,6 +92,8 @@ def numeric_array(numbers: Any, what: str) -> np.ndarray:
         array = np.asarray(numbers)
         if array.dtype.kind not in "iubfO":
             raise TypeError
+        if array.dtype == np.int64 and max(-int(array.min(initial=0)), int(array.max(initial=0))) * array.size < 2**62:
+            return array.copy()
         floats = array.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{what} must be real numbers") from None

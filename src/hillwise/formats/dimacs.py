@@ -11,6 +11,7 @@ from hillwise.formats.table import Table, parse_table
 from hillwise.formats.text import FilePath
 
 _BINARY = re.compile(rb" *(\d{1,9}) *\r?\n(?=[cp]\s)")
+_LOWER = 32  # the bit that makes a letter lower case
 _PROBLEM = re.compile(r"\s*p\s+[a-z]+\s+\S+\s+\S+\s*$", re.IGNORECASE)
 
 
@@ -58,14 +59,15 @@ def read_binary_dimacs(content: bytes, path: FilePath) -> Graph:
 
 def _by_letter(table: Table) -> dict[str, Table]:
     """The problem, edge and vertex lines, without their letters."""
-    texts = [text.lstrip() for text in table.texts]
-    letters = np.array([text[0] for text in texts], "U1")
+    texts = list(map(str.lstrip, table.texts))
+    letters = np.array(texts, "U1").view(np.uint32) | _LOWER
     # The d, v and x lines record how a graph was generated.
-    table.require(np.isin(letters, list("cpendvxCPEN")), "a DIMACS line that starts with c, p, e or n")
+    table.require(np.isin(letters, list(b"cpendvx")), "a DIMACS line that starts with c, p, e or n")
     rests = replace(table.spaced(), texts=[text[1:] for text in texts])
-    parts = {letter: rests.where(np.isin(letters, [letter, letter.upper()]).tolist()) for letter in "pen"}
+    parts = {letter: rests.where(letters == ord(letter)) for letter in "pen"}
     for part in parts.values():
-        part.require([bool(text) and not text.isspace() for text in part.texts], "numbers after the letter")
+        if not all(map(str.strip, part.texts)):
+            part.require([bool(text.strip()) for text in part.texts], "numbers after the letter")
     return parts
 
 

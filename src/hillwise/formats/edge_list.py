@@ -1,13 +1,16 @@
 """Edge lists: rows of `u v [weight]`, bare, under a header of names, or under Gset's line of counts."""
 
+import itertools
 import re
+from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from hillwise.core.errors import log
 from hillwise.formats.adjacency import Graph, from_edges, read_edge_rows
-from hillwise.formats.columns import as_labels, below_header, find_header
+from hillwise.formats.columns import as_labels, below_header, find_header, refuse_partial_header
 from hillwise.formats.decimals import is_number
 from hillwise.formats.table import TITLE_ROWS, Table
 from hillwise.formats.text import extension
@@ -20,8 +23,8 @@ _COLUMNS = {
     + [name + "2" for name in _NUMBERED],
     "weight": ["weight", "w", "edgeweight", "cost", "value", "distance", "length"],
 }
-_OTHER_PROBLEMS = ({"x", "y"}, {"value", "weight"}, {"profit", "weight"}, {"latitude"}, {"lat"}, {"size"})
-_SAY_SO = "if it is an edge, put the line 'source target' above it"
+_OTHER_PROBLEMS = ("x y", "value weight", "profit weight", "latitude", "lat", "size", "top bottom", "in1 in2")
+SAY_SO = "if it is an edge, put the line 'source target' above it"
 
 
 def without_attributes(table: Table) -> Table:
@@ -50,6 +53,10 @@ def read_headed(table: Table) -> Graph | None:
     return _graph(below_header(table, row, columns), columns["source"], columns["target"], columns.get("weight"))
 
 
+def is_named_as_edges(table: Table) -> bool:
+    return extension(table.path) in (".edges", ".edgelist", ".el")
+
+
 def has_counts(table: Table, rows: Table) -> bool:
     """Whether the first row is `n m` and not an edge. `rows` are the others."""
     first = table.cells(0)
@@ -60,17 +67,12 @@ def has_counts(table: Table, rows: Table) -> bool:
         return m == 0 or m > n + 1
     if len(rows.cells(0)) == 3:
         return True
-    if rows.grid is None or extension(table.path) in (".edges", ".edgelist", ".el"):
-        return False
-    largest = rows.grid.max()
-    if n == len(rows) > 2 and largest > 2 * len(table):
-        raise table.error(f"this looks like a knapsack's 'items capacity' line; {_SAY_SO}", 0)
-    if largest > n:
+    if is_named_as_edges(table) or rows.grid is None or rows.grid.max() > n:
         return False
     if m != len(rows) and m > n + 1:
-        raise table.error(f"this line seems to promise {m} edges, but the file has {len(rows)}; {_SAY_SO}", 0)
+        raise table.error(f"this line seems to promise {m} edges, but the file has {len(rows)}; {SAY_SO}", 0)
     if m == len(rows) < n:
-        log.warning(f"{table.path}: read the first line as the numbers of vertices and edges; {_SAY_SO}")
+        log.warning(f"{table.path}: read the first line as the numbers of vertices and edges; {SAY_SO}")
     elif m > len(rows):
         log.warning(f"{table.path}: read the first line as an edge; if it counts the edges, some are missing")
     return m == len(rows)
@@ -94,10 +96,13 @@ def without_title(table: Table) -> Table:
         return not any(map(is_number, cells)) and (len(cells) != len(last) or len(last) == 3)
 
     count = next((row for row in range(min(len(table), TITLE_ROWS)) if not is_title(row)), 0)
-    for row in range(count):
+    headed = any(map(is_number, last)) and not any(map(is_number, table.cells(count)))
+    for row in range(count + headed):
         words = {cell.casefold() for cell in table.cells(row)}
-        if any(names <= words for names in _OTHER_PROBLEMS):
+        if any(words.issuperset(names.split()) for names in _OTHER_PROBLEMS):
             raise table.error("these are not the columns of a graph; an edge list has source, target, weight", row)
+    if count and len(last) > 3:
+        refuse_partial_header(table, _COLUMNS, ["source", "target"])
     comments = all(text.split()[0] == "c" for text in table.texts[:count])
     return table[count:] if comments else table.skip(count)
 
@@ -106,7 +111,8 @@ def read_bare(table: Table) -> Graph:
     if {"source", "target", "weight"} & {cell.casefold() for cell in table.cells(0)} and table.separator in (",", ";"):
         raise table.error("the header of an edge list needs the columns source and target", 0)
     width = 3 if len(table.cells(0)) > 2 else 2
-    table.require_width(width, f"an edge, 'u v{' weight' * (width == 3)}'")
+    matrix = ", or a matrix with as many rows as columns" * (len(table.cells(0)) > 3)
+    table.require_width(width, f"an edge, 'u v{' weight' * (width == 3)}'{matrix}")
     graph = _graph(table, 0, 1, 2 if width == 3 else None)
     named = isinstance(graph.labels[0], str) and table.separator in (",", ";") and width == 2
     if named and len(table) > 1 and list(graph.starts[:3]) == [0, 1, 2]:
@@ -116,22 +122,32 @@ def read_bare(table: Table) -> Graph:
 
 def _graph(table: Table, source: int, target: int, weight: int | None) -> Graph:
     """Numbered vertices come in rising order, and named ones in order of appearance."""
+    labels: list[Any]
     weights = None if weight is None else table.array(weight)
     if table.grid is not None and max(source, target) < table.grid.shape[1]:
         pairs = table.grid[:, [source, target]]
         table.require((pairs == np.rint(pairs)).all(axis=1), "whole numbers or names as vertices")
-        distinct, ends = np.unique(pairs.astype(np.int64).ravel(), return_inverse=True)
-        labels = distinct.tolist()
+        labels, ends = _ranks(pairs.astype(np.int64).ravel())
     else:
-        names = list(zip(table.column(source), table.column(target), strict=True))
-        index: dict[str, int] = {}
-        ends = np.array([index.setdefault(name, len(index)) for pair in names for name in pair])
+        names = [""] * (2 * len(table))
+        names[0::2], names[1::2] = table.column(source), table.column(target)
+        index: dict[str, int] = defaultdict(itertools.count().__next__)
+        ends = np.fromiter(map(index.__getitem__, names), np.int64, len(names))
         _check_names(table, list(index), ends)
         labels = as_labels(list(index))
         if isinstance(labels[0], int):
             ends = np.argsort(sorted(range(len(labels)), key=labels.__getitem__))[ends]
             labels.sort()
     return from_edges(labels, ends[0::2], ends[1::2], weights, path=table.path)
+
+
+def _ranks(numbers: np.ndarray) -> tuple[list[int], np.ndarray]:
+    """The distinct numbers in rising order, and the position of each number among them."""
+    if numbers.min() < 0 or numbers.max() > 4 * len(numbers):
+        distinct, ranks = np.unique(numbers, return_inverse=True)
+        return distinct.tolist(), ranks
+    used = np.bincount(numbers) > 0
+    return np.flatnonzero(used).tolist(), (np.cumsum(used) - 1)[numbers]
 
 
 def _check_names(table: Table, names: list[str], ends: np.ndarray) -> None:

@@ -1,14 +1,17 @@
 """Graphs from any file format or Python object."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from hillwise.core.errors import InputError
-from hillwise.formats import dimacs, edge_list, matrix_market, metis
+from hillwise.core.errors import InputError, log
+from hillwise.formats import adjacency_matrix, dimacs, edge_list, matrix_market, metis
 from hillwise.formats.adjacency import Graph, from_edges
+from hillwise.formats.lookalikes import expecting
+from hillwise.formats.signatures import GRAPH
 from hillwise.formats.table import Table, parse_table
 from hillwise.formats.text import FilePath, decode, extension, read_bytes
 
@@ -16,8 +19,8 @@ __all__ = ["Graph", "as_graph", "from_edges", "read_graph"]
 
 
 def read_graph(path: FilePath) -> Graph:
-    """Read DIMACS (text or binary), Gset, METIS, Matrix Market or an edge list, telling them apart by content."""
-    content = read_bytes(path)
+    """Read DIMACS (text or binary), Gset, METIS, Matrix Market, a matrix or an edge list, told apart by content."""
+    content = read_bytes(path, GRAPH)
     if dimacs.is_binary_dimacs(content):
         return dimacs.read_binary_dimacs(content, path)
     text = decode(content, path)
@@ -26,13 +29,17 @@ def read_graph(path: FilePath) -> Graph:
     table = parse_table(text, path)
     if dimacs.is_dimacs(table):
         return dimacs.read_dimacs(table)
-    for row in range(min(len(table), 20)):
-        if table.texts[row].strip().upper() in ("NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "TOUR_SECTION"):
-            raise table.error("this is a TSPLIB file, not a graph", row)
     table = edge_list.without_attributes(table)
+    listed = edge_list.is_named_as_edges(table)
+    if not listed and (graph := adjacency_matrix.read_clear_matrix(table)) is not None:
+        return graph
     if (graph := edge_list.read_headed(table)) is not None:
         return graph
-    return _read_unnamed(edge_list.without_title(table), text)
+    if not listed and (graph := adjacency_matrix.read_small_matrix(table)) is not None:
+        return graph
+    table = edge_list.without_title(table)
+    with nullcontext() if listed else expecting(GRAPH, table, "source target"):
+        return _read_unnamed(table, text)
 
 
 def _read_unnamed(table: Table, text: str) -> Graph:
@@ -50,6 +57,10 @@ def _read_unnamed(table: Table, text: str) -> Graph:
             both = len(table.cells(0)) == 2 and len(rows) > 3 and rows.grid is not None and rows.grid.shape[1] == 2
             if both and not named_metis:
                 raise table.error("this could be METIS or an edge list; name it *.graph, or give each edge a weight", 0)
+            if not len(rows) and not named_metis:
+                log.warning(
+                    f"{table.path}: read the only line as the numbers of vertices and edges; {edge_list.SAY_SO}"
+                )
             return graph
     return edge_list.read_gset(table, rows) if edge_list.has_counts(table, rows) else edge_list.read_bare(table)
 

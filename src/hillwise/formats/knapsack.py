@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 
 from hillwise.core.errors import InputError, log
-from hillwise.formats.columns import below_header, find_header, read_names
+from hillwise.formats.columns import below_header, find_header, read_names, refuse_partial_header
 from hillwise.formats.decimals import Number, parse_capacity
 from hillwise.formats.limits import check_count
+from hillwise.formats.lookalikes import expecting
+from hillwise.formats.signatures import KNAPSACK
 from hillwise.formats.table import Table, read_table
 from hillwise.formats.text import FilePath
 
 _COLUMNS = {
-    "value": ["value", "values", "profit", "profits", "benefit", "utility", "v", "p"],
-    "weight": ["weight", "weights", "size", "cost", "mass", "volume", "w"],
+    "value": ["value", "profit", "benefit", "utility", "values", "profits", "itemvalue", "v", "p"],
+    "weight": ["weight", "weights", "size", "cost", "mass", "volume", "itemweight", "w"],
     "name": ["name", "itemname", "item", "label", "product", "id"],
 }
 
@@ -29,7 +31,7 @@ class Items:
 def read_knapsack(path: FilePath, capacity: str | float | Number | None = None) -> Items:
     """Read `n capacity` and rows of `value weight`, kplib, Jooken, or a table. `capacity` overrides the file's."""
     given = None if capacity is None else parse_capacity(capacity)
-    table = read_table(path)
+    table = read_table(path, KNAPSACK)
     if header := find_header(table, _COLUMNS, ["value", "weight"]):
         row, columns = header
         rows = below_header(table, row, columns)
@@ -37,14 +39,23 @@ def read_knapsack(path: FilePath, capacity: str | float | Number | None = None) 
             raise InputError("a table of items has no capacity; give it with --set capacity=NUMBER", path)
         names = read_names(rows, columns["name"]) if "name" in columns else None
         return _items(rows, columns["value"], columns["weight"], given, names)
+    refuse_partial_header(table, _COLUMNS, ["value", "weight"])
     table = table.below_title()
+    with expecting(KNAPSACK, table, "value weight"):
+        return _without_header(table, given)
+
+
+def _without_header(table: Table, given: Number | None) -> Items:
     first = table.cells(0)
-    if len(first) == 2 and given is not None and table.separator in (",", ";"):
+    if len(first) == 2 and (given is not None or len(table.cells(-1)) == 2) and table.separator in (",", ";"):
         if first[0] != str(len(table) - 1):
-            log.warning(f"{path}: there is no header, so read each row as value, weight")
+            if given is None:
+                advice = "a table needs the header 'value, weight' and --set capacity=NUMBER"
+                raise table.error(f"this line does not count the {len(table) - 1} items below it; {advice}", 0)
+            log.warning(f"{table.path}: there is no header, so read each row as value, weight")
             table.require_width(2, "a value and a weight")
             return _items(table, 0, 1, given)
-        if table.number(first[1], 0) != given:
+        if given not in (None, table.number(first[1], 0)):
             raise table.error("this could be an item or 'items, capacity'; put the header 'value, weight' on top", 0)
     if len(first) > 2 or not table.is_numeric(0):
         raise table.error("expected 'ITEMS CAPACITY', or a header with the columns value and weight", 0)
@@ -77,5 +88,5 @@ def _counted(table: Table, given: Number | None) -> Items:
 def _items(rows: Table, value: int, weight: int, capacity: Number, names: list[str] | None = None) -> Items:
     check_count(len(rows), "items", rows.path)
     weights = rows.numbers(weight)
-    rows.require([weight >= 0 for weight in weights], "a weight that is not negative")
+    rows.require([weight >= 0 for weight in weights], f"a weight that is not negative{rows.in_column(weight)}")
     return Items(rows.numbers(value), weights, capacity, names)

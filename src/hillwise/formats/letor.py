@@ -14,6 +14,7 @@ from hillwise.core.bridge import native
 from hillwise.core.errors import InputError
 from hillwise.formats.columns import as_labels
 from hillwise.formats.limits import LIMITS, MAX_MAGNITUDE, check_count
+from hillwise.formats.signatures import RANKING
 from hillwise.formats.text import FilePath, decode, read_bytes
 
 SMALL = 100_000  # bytes
@@ -43,7 +44,7 @@ class Judged:
 
 
 def read_letor(path: FilePath) -> Judged:
-    content = read_bytes(path).removeprefix(codecs.BOM_UTF8)
+    content = read_bytes(path, RANKING).removeprefix(codecs.BOM_UTF8)
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     content = content if content.endswith(b"\n") else content + b"\n"

@@ -6,17 +6,23 @@ from hillwise.core.errors import InputError
 
 LIMITS = {
     "bytes": 2**30,
+    "lines": 60_000_000,
     "vertices": 10_000_000,
     "edges": 50_000_000,
     "cities": 10_000_000,
     "cities in a matrix": 10_000,
+    "vertices in a matrix": 10_000,
     "items": 10_000_000,
     "residues": 100_000,
+    "residues in a file": 50_000_000,
     "columns": 100_000,
     "documents": 10_000_000,
     "features": 10_000,
     "feature values": 250_000_000,
 }
+MAX_PACKING = 100
+"""How many times its size a gzip file may unpack to, beyond the first `FREELY_UNPACKED` bytes."""
+FREELY_UNPACKED = 2**24
 MAX_TOTAL = 2**62
 """The most that the magnitudes of whole numbers may add up to, so that no sum or difference overflows."""
 MAX_MAGNITUDE = 1e100

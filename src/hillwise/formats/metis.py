@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from hillwise.formats.adjacency import Graph, from_edges
+from hillwise.formats.adjacency import Graph, from_edges, sorting_order
 from hillwise.formats.table import Table
 
 
@@ -24,7 +24,7 @@ def read_metis(table: Table, text: str) -> Graph:
     if len(body) > n:
         table.check_promise(n, len(body), "METIS vertex lines")
 
-    widths = np.array([len(body.cells(row)) for row in range(len(body))], np.int64)
+    widths = body.widths()
     body.require((widths >= lead) & ((widths - lead) % step == 0), f"a METIS line of format {[*header, '0'][2]}")
     degrees = (widths - lead) // step
     table.check_promise(2 * m, int(degrees.sum()), "METIS neighbours, two for each edge")
@@ -38,7 +38,8 @@ def read_metis(table: Table, text: str) -> Graph:
     outside = (v < 0) | (v >= n) | (v != np.rint(v))
     body.require(np.bincount(rows[outside], minlength=len(body)) == 0, f"METIS neighbours from 1 to {n}")
     v = v.astype(np.int64)
-    forward, backward = np.argsort(u * n + v), np.argsort(v * n + u)
+    body.require(np.bincount(rows[u == v], minlength=len(body)) == 0, "METIS neighbours other than the vertex itself")
+    forward, backward = sorting_order(u * n + v), sorting_order(v * n + u)
     if not np.array_equal((u * n + v)[forward], (v * n + u)[backward]):
         lone = int(np.argmin(np.isin(u * n + v, v * n + u)))
         raise body.error(f"METIS lists each edge at both ends, but not so {u[lone] + 1}-{v[lone] + 1}", rows[lone])

@@ -11,7 +11,7 @@ _WORD = re.compile(r'"([^"]*)"|(\S+)')
 
 def find_separator(texts: list[str]) -> str | None:
     """The semicolon, tab or comma that most rows have, or None for white space."""
-    sample = [_QUOTED.sub("q", text[:1000]) for text in texts[:20] + texts[20:][-30:]]
+    sample = [_QUOTED.sub("q", text[:1000]) for text in texts[:20] + texts[max(20, len(texts) - 30) :]]
 
     def rows_with(mark: str) -> list[str]:
         rows = [text for text in sample if mark in text.strip()]

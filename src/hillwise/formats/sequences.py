@@ -4,6 +4,7 @@ import re
 
 from hillwise.core.errors import InputError
 from hillwise.formats.limits import check_count
+from hillwise.formats.signatures import SEQUENCE
 from hillwise.formats.text import FilePath, read_text
 
 _AMINO_ACIDS = frozenset("ACDEFGHIKLMNPQRSTVWYBJOUXZ")
@@ -61,7 +62,7 @@ def _expand(text: str) -> str:
 
 def read_sequences(path: FilePath, hydrophobic: str | None = None) -> dict[str, str]:
     """The sequences of a FASTA file by the first word of their names, or the one of a plain text file by ""."""
-    lines = [(number, line.strip()) for number, line in enumerate(read_text(path).split("\n"), 1)]
+    lines = [(number, line.strip()) for number, line in enumerate(read_text(path, SEQUENCE).split("\n"), 1)]
     lines = [(number, line) for number, line in lines if line and line[0] not in "#;"]
     if not lines:
         raise InputError("the file has no sequence", path)
@@ -79,14 +80,18 @@ def read_sequences(path: FilePath, hydrophobic: str | None = None) -> dict[str, 
         else:
             records[""] = number, (parts := [line])
     if "" in records and not _is_wrapped(parts):
+        for number, line in lines[:20]:
+            if not any(map(str.isalpha, line)):
+                raise InputError(f"expected a sequence such as HPPH, got {line[:40]!r}", path, number)
         hint = "put a line '>name' above each sequence"
         raise InputError(f"these lines could be one sequence or several; {hint}", path, lines[1][0])
-    sequences = {}
+    sequences, total = {}, 0
     for name, (number, parts) in records.items():
         try:
             sequences[name] = parse_sequence("".join(parts), hydrophobic)
         except InputError as error:
             raise InputError(str(error), path, number) from None
+        total = check_count(total + len(sequences[name]), "residues in a file", path, number)
     return sequences
 
 

@@ -30,6 +30,8 @@ class Table:
     lines: np.ndarray
     separator: str | None
     """None stands for any run of spaces and tabs."""
+    header: tuple[str, ...] = ()
+    """The names of the columns, for errors."""
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -37,8 +39,8 @@ class Table:
     def __getitem__(self, rows: slice) -> Self:
         return replace(self, texts=self.texts[rows], lines=self.lines[rows])
 
-    def where(self, keep: Sequence[bool]) -> Self:
-        return replace(self, texts=list(compress(self.texts, keep)), lines=self.lines[np.array(keep, bool)])
+    def where(self, keep: np.ndarray) -> Self:
+        return replace(self, texts=list(compress(self.texts, keep.tobytes())), lines=self.lines[keep])
 
     def spaced(self) -> Self:
         """The same rows split at white space, for a format that has no other separator."""
@@ -46,6 +48,11 @@ class Table:
 
     def error(self, message: str, row: int) -> InputError:
         return InputError(message, self.path, int(self.lines[row]) if len(self) else None)
+
+    def in_column(self, index: int | None) -> str:
+        """The end of a message about a cell."""
+        name = "" if index is None else "".join(self.header[index : index + 1])
+        return f" in the column {name!r}" if name else ""
 
     def cells(self, row: int) -> list[str]:
         """The cells of a row, without quotes, padding or empty cells at the end."""
@@ -61,33 +68,36 @@ class Table:
     def is_numeric(self, row: int) -> bool:
         return all(map(is_number, self.cells(row)))
 
-    def number(self, cell: str, row: int) -> Number:
+    def number(self, cell: str, row: int, column: int | None = None) -> Number:
         """The exact value of a cell in the given row."""
         if len(cell) < 19 and cell.isascii() and cell.isdigit():
             return int(cell)
         marks = decimal_marks(cell)
         if not marks:
-            raise self.error(f"expected a number, got {repr(cell[:40]) if cell else 'an empty cell'}", row)
+            got = repr(cell[:40]) if cell else "an empty cell"
+            raise self.error(f"expected a number, got {got}{self.in_column(column)}", row)
         if len(marks) == 2 and ("." in cell or "," in cell):
             marks = self._settle_mark(cell, row)
         value = parse_number(cell, marks[0])
         if not -_LARGEST <= value <= _LARGEST:
-            raise self.error(f"{cell} is too large; the limit is {MAX_MAGNITUDE:g}", row)
+            raise self.error(f"{cell}{self.in_column(column)} is too large; the limit is {MAX_MAGNITUDE:g}", row)
         return value
 
-    def count(self, cell: str, row: int, kind: str) -> int:
+    def count(self, cell: str, row: int, kind: str, column: int | None = None) -> int:
         """The value of a cell that says how many there are of `kind`, a key of LIMITS."""
         value = self.number(cell, row) if is_number(cell) else None
         if not isinstance(value, int):
-            raise self.error(f"expected the number of {kind}, got {cell[:40]!r}", row)
+            raise self.error(f"expected the number of {kind}, got {cell[:40]!r}{self.in_column(column)}", row)
         return check_count(value, kind, self.path, int(self.lines[row]))
 
     def column(self, index: int) -> list[str]:
+        if self._words is not None and index < self._words.shape[1]:
+            return list(map(str.strip, self._words[:, index].tolist()))
         return [cells[index] if index < len(cells) else "" for cells in self.rows]
 
     def numbers(self, index: int) -> list[Number]:
         """A column as exact numbers."""
-        return [self.number(cell, row) for row, cell in enumerate(self.column(index))]
+        return [self.number(cell, row, index) for row, cell in enumerate(self.column(index))]
 
     def array(self, index: int) -> np.ndarray:
         """A column as int64 if it is whole, else as float64."""
@@ -104,14 +114,17 @@ class Table:
 
     @cached_property
     def grid(self) -> np.ndarray | None:
-        """All cells as floats, at the speed of C, or None unless they are a rectangle of plain numbers."""
+        """All cells as int64 or float64, at the speed of C, or None unless they are a rectangle of plain numbers."""
         return self._load(self.texts) if len(self) else None
 
     def widths(self) -> np.ndarray:
         """The number of cells in each row."""
         if self.grid is not None:
             return np.full(len(self), self.grid.shape[1])
-        return np.array([len(cells) for cells in self.rows], np.int64)
+        if self._words is not None:
+            return np.full(len(self), self._words.shape[1])
+        plain = self.separator is None and '"' not in "".join(self.texts)
+        return np.fromiter(map(len, map(str.split, self.texts) if plain else self.rows), np.int64, len(self))
 
     def require(self, good: np.ndarray | Sequence[bool], expected: str) -> None:
         """Refuse the first row that is not `good`."""
@@ -145,13 +158,30 @@ class Table:
         return self[count:]
 
     def _load(self, texts: list[str]) -> np.ndarray | None:
-        if self.separator == ";" and any("." in text for text in texts):
-            return None  # The point may group thousands.
+        joined = "\n".join(texts)
+        if not joined or joined.isspace() or (self.separator == ";" and "." in joined):  # a point may group thousands
+            return None
+        if self.separator == ";" and "," in joined:
+            texts = (joined := joined.replace(",", ".")).split("\n")
+        # Integers are parsed three times as fast, but NumPy before 2.3 would round the other numbers to them.
+        kind = np.float64 if any(mark in joined for mark in ".eEnN") else np.int64
         try:
-            grid = np.loadtxt(texts, delimiter=self.separator, comments=None, ndmin=2)
+            grid = np.loadtxt(texts, kind, delimiter=self.separator, comments=None, ndmin=2)
         except ValueError:
             return None
-        return grid if (np.abs(grid) < 2**53).all() else None
+        return grid if len(grid) == len(texts) and -(2**53) < grid.min() <= grid.max() < 2**53 else None
+
+    @cached_property
+    def _words(self) -> np.ndarray | None:
+        """All cells with their padding, at the speed of C, or None unless they are a full rectangle without quotes."""
+        if len(self) < 100 or '"' in "".join(self.texts):
+            return None
+        try:
+            words = np.loadtxt(self.texts, object, delimiter=self.separator, comments=None, ndmin=2)
+        except ValueError:
+            return None
+        full = len(words) == len(self) and words.shape[1] > 1 and all(map(str.strip, words[:, -1].tolist()))
+        return words if full else None
 
     def _to_array(self, numbers: np.ndarray | list[Number]) -> np.ndarray:
         try:
@@ -174,19 +204,20 @@ class Table:
         raise self.error(f"{cell} could be thousands or a decimal; write {whole} or {fraction}", row)
 
 
-def read_table(path: FilePath) -> Table:
-    return parse_table(read_text(path), path)
+def read_table(path: FilePath, wanted: str | None = None) -> Table:
+    return parse_table(read_text(path, wanted), path)
 
 
 def parse_table(text: str, path: FilePath) -> Table:
     """Split text into rows, of which there is at least one, and find their separator."""
-    texts = text.split("\n")
-    table = Table(path, texts, np.arange(1, len(texts) + 1), None)
-    table = table.where([row[:1].isalnum() or not _NO_DATA.match(row) for row in texts])
-    if not len(table):
+    parts = _NO_DATA.split("\n" + text)  # rows and gaps in turn, each line after its line feed
+    sizes = [part.count("\n") for part in parts]
+    if not check_count(sum(sizes[::2]), "lines", path):
         raise InputError("the file has no data", path)
-    return replace(table, separator=find_separator(table.texts))
+    lines = np.flatnonzero(np.repeat(np.arange(len(parts)) % 2 == 0, sizes)) + 1
+    texts = "".join(parts[::2])[1:].split("\n")
+    return Table(path, texts, lines, find_separator(texts))
 
 
-# A blank row or a comment. "#1 bolt,5" and "#,name" are rows of a CSV file.
-_NO_DATA = re.compile(r"""[\s,;"\x1a]*$|\s*(%|#(\s|#|[^,;]*$))""")
+# Blank rows or a comment. "#1 bolt,5" and "#,name" are rows of a CSV file.
+_NO_DATA = re.compile(r"""(\n(?![0-9a-z])(?:[\s,;"\x1a]*$|[^\S\n]*(?:%|#(?=\s|#|[^,;\n]*$)).*))""", re.MULTILINE)

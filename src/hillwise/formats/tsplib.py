@@ -7,6 +7,8 @@ import numpy as np
 
 from hillwise.core.errors import InputError
 from hillwise.formats.cities import Cities, cities_from_table
+from hillwise.formats.lookalikes import expecting
+from hillwise.formats.signatures import CITIES
 from hillwise.formats.table import Table, read_table
 from hillwise.formats.text import FilePath
 
@@ -56,9 +58,10 @@ class _File:
 
 def read_cities(path: FilePath) -> Cities:
     """Read a TSPLIB file of type TSP or ATSP, or a table of points or of distances."""
-    table = read_table(path)
+    table = read_table(path, CITIES)
     if not any(re.match(r"\s*(DIMENSION\s*[:\s]\s*\d|\w+_SECTION\s*:?\s*$)", text, re.I) for text in table.texts[:100]):
-        return cities_from_table(table)
+        with expecting(CITIES, table, "x y"):
+            return cities_from_table(table)
     file = _parse(table)
     if file.word("TYPE", "TSP") not in ("TSP", "ATSP"):
         raise file.error(f"expected TYPE TSP or ATSP, got {file.word('TYPE')}", "TYPE")

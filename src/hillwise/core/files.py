@@ -22,16 +22,22 @@ def write_whole(path: Path, content: bytes) -> None:
         if path.exists():
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
+    except OSError as error:
+        if error.errno:
+            error.filename = str(path)  # the draft's name would mean nothing to the user
+        raise
     finally:
         draft.unlink(missing_ok=True)
 
 
 def require_writable_file(path: Path) -> None:
     """Refuse a place that cannot be written, before the work whose result would go there."""
-    if not path.exists():
-        require_writable_folder(path.parent)
-    elif not os.access(path, os.W_OK):
+    if path.is_dir():
+        raise InputError("this is a folder; give a file to write", path)
+    if path.exists() and not os.access(path, os.W_OK):
         raise InputError("cannot write this file", path)
+    if path.is_file() or not path.exists():  # its replacement is made beside it
+        require_writable_folder((path.resolve() if path.is_symlink() else path).parent)
 
 
 def require_writable_folder(path: Path) -> None:

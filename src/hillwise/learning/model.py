@@ -84,6 +84,8 @@ def load(path: str | PathLike[str]) -> Model:
     """Read a model that `Model.save` or `hillwise train` wrote."""
     from safetensors import SafetensorError, safe_open
 
+    from hillwise.learning.facts import checked
+
     if not Path(path).is_file():
         raise InputError("no such file", path)
     try:
@@ -94,12 +96,17 @@ def load(path: str | PathLike[str]) -> Model:
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (it is no dict)
     except (SafetensorError, TypeError, AttributeError) as error:
         raise InputError(f"this is no model file, or a damaged one ({error})", path) from None
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error}", path) from None
     if facts["format_version"] != str(MODEL_VERSION):
         raise InputError(f"format version {facts['format_version']} is not one that this release reads", path)
     if facts.pop("checksum", None) != _checksum(arrays, facts):
         raise InputError("the model file is damaged: its checksum does not match", path)
     groups = {g: {name.partition("/")[2]: a for name, a in arrays.items() if name.startswith(f"{g}/")} for g in GROUPS}
-    return Model(**groups, **{name: json.loads(facts[name]) for name in FACTS})  # type: ignore[arg-type]
+    try:
+        return checked(Model(**groups, **{name: json.loads(facts.get(name, "null")) for name in FACTS}))  # type: ignore[arg-type]
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the model file is not valid: {error}", path) from None
 
 
 def _checksum(arrays: Arrays, facts: dict[str, str]) -> str:

@@ -9,10 +9,10 @@ import numpy as np
 import hillwise as hw
 from benchmarks import example_peers as peers
 from benchmarks.harness import installed, table
-from examples.assignment import FastAssignment
-from examples.cover import FastCover
+from examples.assignment import Assignment, FastAssignment, ProvableAssignment
+from examples.cover import Cover, DiagramCover, FastCover, ProvableCover
 from examples.roster import FastRoster, Roster
-from examples.simulator import InformedLine
+from examples.simulator import InformedLine, Line
 
 OURS, THEIRS = 1.0, 10.0
 SEED = 808  # of instances on which nothing was tuned
@@ -81,7 +81,31 @@ def feasibility():
     table("Rostering from the objective view alone: seconds to a feasible roster", header, rows)
 
 
-TABLES = {make.__name__: make for make in (assignment, cover, roster, simulator, feasibility)}
+def gains():
+    def row(kind, family, method, evaluations):
+        result = hw.solve(*hw.read(kind, family), method, evaluations=evaluations, workers=1)
+        return kind.__name__, family, method, result.evaluations, result.value, result.bound
+
+    large, small = "random:sets=1000,elements=200", "map:sets=100,elements=100,size=6"
+    plain = "map:sets=150,elements=150,size=6,costs=1"
+    steps = [
+        (Assignment, "grid:n=12", "anneal", 100_000),
+        (ProvableAssignment, "grid:n=12", "exact", 100_000),
+        *((kind, large, "anneal", 100_000) for kind in (Cover, FastCover)),
+        (ProvableCover, small, "exact", 100_000),
+        (ProvableCover, plain, "exact", 100_000),
+        (DiagramCover, plain, "diagram", 100_000),
+        *(
+            (kind, "random:machines=12", m, 50)
+            for kind, m in [(Line, "anneal"), (Line, "auto"), (InformedLine, "auto")]
+        ),
+        *((kind, "random:people=20,days=14", "anneal", 500_000) for kind in (Roster, FastRoster)),
+    ]
+    header = ["Class", "Instance", "Method", "Evaluations", "Value", "Bound"]
+    table("The gain of each view, under a limit on evaluations", header, (row(*step) for step in steps))
+
+
+TABLES = {make.__name__: make for make in (gains, assignment, cover, roster, simulator, feasibility)}
 
 
 def main(names=TABLES):

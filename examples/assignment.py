@@ -188,10 +188,11 @@ class ProvableAssignment(FastAssignment):
 
 
 def main(**limits):
-    for n, kinds in (50, (Assignment, FastAssignment)), (12, (FastAssignment, ProvableAssignment)):
+    for family, *kinds in ("grid:n=50", Assignment, FastAssignment), ("grid:n=12", FastAssignment, ProvableAssignment):
+        print(family)
         for kind in kinds:
-            result = hw.solve(kind.generate(np.random.default_rng(0), "grid", n), **limits)
-            print(f"{kind.__name__}, {n} rooms: {result.value}, {result.status}, {result.evaluations:,} evaluations")
+            result = hw.solve(*hw.read(kind, family), **limits)
+            print(f"  {kind.__name__}: {result.value}, {result.status}, {result.evaluations:,} evaluations")
 
 
 if __name__ == "__main__":

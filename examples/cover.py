@@ -311,7 +311,7 @@ class ProvableCover(FastCover):
 
 
 class DiagramCover(ProvableCover):
-    """Adds decision diagrams, which choose their own order of the sets and can learn it. They pay on a `map`."""
+    """Adds decision diagrams, which choose their own order of the sets and can learn it. They suit a `map`."""
 
     check_indices = False
 
@@ -341,16 +341,17 @@ class DiagramCover(ProvableCover):
 
 
 def main(**limits):
-    large, small = {"sets": 1000, "elements": 200}, {"family": "map", "sets": 100, "elements": 100, "size": 6}
-    for kind, method, shape in [
-        (Cover, "auto", large),
-        (FastCover, "auto", large),
-        (ProvableCover, "exact", small),
-        (DiagramCover, "diagram", small),
+    small, plain = "map:sets=100,elements=100,size=6", "map:sets=150,elements=150,size=6,costs=1"
+    for family, *steps in [
+        ("random:sets=1000,elements=200", (Cover, "auto"), (FastCover, "auto")),
+        (small, (FastCover, "auto"), (ProvableCover, "auto")),
+        (plain, (ProvableCover, "exact"), (DiagramCover, "diagram")),
     ]:
-        result = hw.solve(kind.generate(np.random.default_rng(0), **shape), method, **limits)
-        outcome = f"{result.value}, {result.status}, bound {result.bound}, {result.evaluations:,} evaluations"
-        print(f"{kind.__name__}, {shape['sets']} sets: {outcome}")
+        print(family)
+        for kind, method in steps:
+            result = hw.solve(*hw.read(kind, family), **{"method": method} | limits)
+            outcome = f"{result.value}, {result.status}, bound {result.bound}"
+            print(f"  {kind.__name__}: {outcome}, {result.evaluations:,} evaluations")
 
 
 if __name__ == "__main__":

@@ -72,8 +72,8 @@ def test_a_cover_with_free_sets_and_fractions_is_proved():
 
 @pytest.mark.parametrize("script", [assignment, cover, roster], ids=lambda script: script.__name__)
 def test_a_script_prints_a_line_for_each_step(script, capsys):
-    script.main(evaluations=60, workers=1, compiled=False)
-    printed = set(re.findall(r"^(\w+)[,:].*evaluations$", capsys.readouterr().out, re.MULTILINE))
+    script.main(method="anneal", evaluations=60, workers=1, compiled=False)
+    printed = set(re.findall(r"(\w+): .*evaluations$", capsys.readouterr().out, re.MULTILINE))
     assert printed == {kind.__name__ for kind in TINY if kind.__module__ == script.__name__}
 
 

@@ -5,14 +5,14 @@ from hillwise.api.check import CheckError, check
 from hillwise.api.generate import generate
 from hillwise.api.instances import read
 from hillwise.api.solve import maximize, minimize, solve
-from hillwise.api.train import train
 from hillwise.api.verify import verify
 from hillwise.core.bridge import native
-from hillwise.core.errors import InputError, VerificationError
+from hillwise.core.errors import InputError, ObjectiveError, VerificationError
 from hillwise.core.result import Assessment, Progress, Result
 from hillwise.core.spaces import Binary, Integers, Permutation
 from hillwise.experiments.compare import Comparison, compare
 from hillwise.experiments.diagram_plot import plot_diagram
+from hillwise.experiments.discovery import train
 from hillwise.experiments.plots import plot
 from hillwise.experiments.reproduce import reproduce
 from hillwise.learning.model import Model, load
@@ -82,6 +82,7 @@ __all__ = [
     "Linkage",
     "MaxCut",
     "Model",
+    "ObjectiveError",
     "Ordering",
     "Permutation",
     "Progress",

@@ -17,7 +17,6 @@ import pytest
 import hillwise as hw
 from hillwise.api.solve import Function
 from hillwise.core.budget import Budget, Terms
-from hillwise.core.calls import Stopwatch
 from hillwise.core.errors import ObjectiveError
 from hillwise.core.task import Task
 from hillwise.methods import METHODS
@@ -106,24 +105,27 @@ def test_processes_take_the_calls():
             hw.maximize(pid, hw.Binary(9), evaluations=5, executor=pool)
 
 
-def test_calls_that_wait_go_to_threads_unasked():
+def test_threads_take_the_calls_side_by_side():
     together = threading.Barrier(4, timeout=20)
 
     def objective(x):
-        time.sleep(0.06)
-        if threading.current_thread() is not threading.main_thread():
-            together.wait()
+        together.wait()
         return x.sum()
 
-    result = hw.maximize(objective, hw.Binary(40), "schemata", evaluations=11, workers=4, compiled=False)
-    assert (result.evaluations, together.broken) == (11, False)
+    result = hw.maximize(objective, hw.Binary(40), "schemata", evaluations=12, workers=4, executor="threads")
+    assert (result.evaluations, together.broken) == (12, False)
 
 
-def test_an_objective_that_records_its_calls_is_not_sent_to_processes_unasked():
-    watch = Stopwatch(log := Log())
-    log(np.zeros(3))
-    watch.totals[:] = 1
-    assert watch.pool() is None
+def test_a_slow_objective_that_uses_a_fixed_file_is_right_by_default(tmp_path):
+    def objective(x):
+        (tmp_path / "input.txt").write_text(str(x.sum()))
+        time.sleep(0.03)
+        seen.append(int((tmp_path / "input.txt").read_text()) == x.sum())
+        return x.sum()
+
+    seen = []
+    hw.maximize(objective, hw.Binary(40), "schemata", evaluations=12, workers=4, compiled=False)
+    assert seen == [True] * 12
 
 
 def chosen(objective, **limits):

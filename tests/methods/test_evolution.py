@@ -124,8 +124,8 @@ def test_a_search_does_not_depend_on_how_it_is_cut(problem, learn, method):
         search = options(learn=learn, population=4, batch=1).start(task, np.random.default_rng(0), 0)
         for limit in [*range(stride, 30_000, stride), 30_000]:
             search.advance(limit)
-            assert search.practising.training.player.evaluations <= limit
-        ends.append(search.practising.training.checkpoint() | {"x": search.best(None).x})
+            assert search.training.player.evaluations <= limit
+        ends.append(search.training.checkpoint() | {"x": search.best(None).x})
     assert ends[0]["generations"] > 0
     assert same(*ends)
 

@@ -56,9 +56,8 @@ def _module(path: Path) -> Any:
 
 def problem_name(problem: Problem) -> str:
     kind = type(problem)
-    return next(
-        (name for name, place in PROBLEMS.items() if place == f"{kind.__module__}:{kind.__name__}"), kind.__name__
-    )
+    places = {f"{module}:{kind.__name__}" for module in (kind.__module__, kind.__module__.rpartition(".")[0])}
+    return next((name for name, place in PROBLEMS.items() if place in places), kind.__name__)
 
 
 def instance_name(problem: Problem) -> str | None:

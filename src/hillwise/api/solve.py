@@ -106,6 +106,7 @@ def run(
         seed=seed,
         compiled=task.compiled,
         history=driver.history,
+        report=task.problem.report(answer["x"].copy()) if "x" in answer and task.offers("report") else {},
         details=details,
         **answer,
     )

@@ -72,8 +72,7 @@ def train(
     earlier = resume if isinstance(resume, Model) else load(out) if resume and out else None
     if earlier:
         earlier.require_problem(problem_name(problems[0]))
-        if earlier.method == "auto":
-            raise InputError("the model holds only a choice of methods, so there is no training to resume")
+        resumable(earlier)
         seed = earlier.training["seed"]
         log.info("resuming after %.3g s of training", earlier.training["seconds"])
     learn, trainer = _choose(learn, method, options, earlier)
@@ -112,6 +111,13 @@ def require_course(instances: Any, seconds: Any, evaluations: Any, seed: Any, wo
     if len(names := {problem_name(problem) for problem in problems}) != 1:
         raise InputError(f"training needs instances of one problem, got {', '.join(sorted(names)) or 'none'}")
     return budget, problems
+
+
+def resumable(model: Model) -> str:
+    """The name of the model's trainer."""
+    if model.plan is not None:
+        raise InputError("a training with no method cannot be resumed; train again, with more time")
+    return model.method
 
 
 def make_room(out: str | PathLike[str] | None, resumed: bool = False) -> None:

@@ -5,11 +5,12 @@ from typing import Any
 
 from hillwise.api.bound import bound, sketches
 from hillwise.api.options import option_names
-from hillwise.api.train import TrainingProgress, train, trainer_class
+from hillwise.api.train import TrainingProgress, resumable, trainer_class
 from hillwise.cli.inputs import Inputs, Item, with_setting
 from hillwise.cli.output import ANSWER, INTERRUPTED, NO_SOLUTION, say, show, show_json
 from hillwise.core.files import require_writable_folder, write_whole
 from hillwise.experiments.diagram_plot import save_diagrams
+from hillwise.experiments.discovery import OPTIONS, discovers, train
 from hillwise.experiments.reproduce import reproduce
 from hillwise.learning.model import load
 
@@ -43,17 +44,23 @@ def bound_all(
 
 def train_model(problem: str, sources: list[str], choices: dict[str, Any], settings: list[str], as_json: bool) -> int:
     out = choices["out"]
-    trainer = trainer_class(choices["learn"], choices["method"] or (load(out).method if choices["resume"] else None))
-    count = TRAINING_COUNT if trainer.generalises else 1
-    inputs = Inputs(
-        problem, [with_setting(source, "count", count) for source in sources], settings, option_names(trainer)
-    )
+    count, names = TRAINING_COUNT, list(OPTIONS)
+    if not discovers(choices["learn"], choices["method"], choices["resume"], [s.partition("=")[0] for s in settings]):
+        trainer = trainer_class(
+            choices["learn"], choices["method"] or (resumable(load(out)) if choices["resume"] else None)
+        )
+        count, names = count if trainer.generalises else 1, option_names(trainer)
+    inputs = Inputs(problem, [with_setting(source, "count", count) for source in sources], settings, names)
     inputs.require_apart(out)
     instances = [instance for source in inputs.sources for instance in inputs.instances(source)]
     model = train(instances, callback=_say_progress, **choices, **inputs.other_options)
     facts = model.training
     if as_json:
         show_json({"problem": model.problem, "learn": model.learn, "method": model.method, "out": str(out), **facts})
+    elif "finding" in facts:
+        show(f"{model.problem}: {facts['finding']}")
+        show(f"on unseen instances: {facts['validation']} (auto: {facts['untrained']})")
+        show(f"{facts['seconds']:.3g} s, {len(facts['tried'])} plans tried; saved to {out}")
     else:
         work = f"{facts['seconds']:.3g} s, instances: {facts['instances']}"
         show(f"{model.problem}, {model.learn} by {model.method}: {work}")

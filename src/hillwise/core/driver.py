@@ -7,6 +7,7 @@ answer does not depend on the clock or on which thread is faster.
 import contextlib
 import math
 import time
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any
@@ -19,7 +20,7 @@ from hillwise.core.errors import InputError, ObjectiveError
 from hillwise.core.interrupts import deferring_interrupts
 from hillwise.core.protocol import require
 from hillwise.core.result import Progress
-from hillwise.core.search import Portfolio, Search
+from hillwise.core.search import Method, Portfolio, Search
 from hillwise.core.task import Candidate, Task, slack
 from hillwise.core.team import Round, Team, Worker, run_round
 
@@ -51,7 +52,7 @@ class Driver:
         self.failure: ObjectiveError | None = None
         self.best: Candidate | None = None
         self.finder: Search | None = None
-        self.bound = math.inf
+        self.bound = task.sign * float(task.problem.best_possible()) if task.offers("best_possible") else math.inf
         self.history: list[Progress] = []
         self.called_at = 0.0
         self.interrupted, self.searching = task.terms.interrupted, False
@@ -69,9 +70,17 @@ class Driver:
         return self.bound == -math.inf or self.incumbent >= self.bound - slack(self.bound)
 
     def details(self) -> dict[str, Any]:
-        """Those of the search that found the best solution, or else of the first."""
+        """Those of the search that found the best solution, or else of the first; and what a portfolio ran."""
         searches = [self.finder] if self.finder else [search for team in self.teams for search in team.searches]
-        return searches[0].details() if searches else {}
+        details = searches[0].details() if searches else {}
+        if isinstance(self.method, Method):
+            return details
+        ran, winner = Counter[str](), None
+        for team in self.teams:
+            for search in team.searches:
+                ran.update(search.account(team.method.name))
+                winner = search.credit(team.method.name) if search is self.finder else winner
+        return {"ran": dict(ran), "winner": winner} | details
 
     def run(self, start: Candidate | None) -> str:
         """Search until something stops the run, and return what did."""

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from hillwise.core.bridge import Bound, Kernel
-from hillwise.core.calls import POOLS, Failure, Stopwatch, call, start_pool
+from hillwise.core.calls import POOLS, Failure, call, start_pool
 from hillwise.core.derived.scorer import Scorer
 from hillwise.core.errors import ObjectiveError, explain, warn_once
 from hillwise.core.task import Candidate, Task, slack
@@ -59,7 +59,8 @@ class Oracle:
         self.work: Callable = partial(call, task.problem)
         self.running: deque[Future] = deque()
         self.local = threading.local()
-        self.watch: Stopwatch | None = None
+        self.times: list[float] | None = None
+        """Of the first calls, while it is open where the rest will run."""
         if self.terms.executor in POOLS:
             self.pool, self.work = start_pool(self.terms.executor, task.problem, self.terms.workers)
         else:
@@ -80,10 +81,10 @@ class Oracle:
         if self.pool is not None:
             self._submit(limit)
             self._receive()
-        elif self.sheet and self.compiled and not self.watch:
+        elif self.sheet and self.compiled and self.times is None:
             self._score_compiled(limit - self.evaluations)
-        elif self.watch:
-            self._trial(self.watch)
+        elif self.times is not None:
+            self._trial(self.times)
         else:
             self._accept(self.task.candidate(self.xs[self.done]))
 
@@ -98,7 +99,7 @@ class Oracle:
         if self.pool is None and self.best and self.best.verdict:
             self.sheet, run = bind_sheet(self.task, self.best)
             self.compiled = run if run.compiled else None
-            self.watch = Stopwatch(None if self.compiled else self.task.problem) if self.terms.workers > 1 else None
+            self.times = [] if self.terms.workers > 1 else None
 
     def close(self, wait: bool, cancel: bool) -> None:
         """Take in the calls that are under way, which count as evaluations, and end any pool of our own."""
@@ -144,25 +145,21 @@ class Oracle:
             self.best_at = self.evaluations + row + 1
         self.done, self.evaluations = self.done + sheet.at, self.evaluations + sheet.at
 
-    def _trial(self, watch: Stopwatch) -> None:
-        """Time a call, and settle where the rest will run once that is clear."""
-        if self.compiled:
-            watch.timed(self._score_compiled, 1)
-        else:
-            self._accept(watch.timed(self.task.candidate, self.xs[self.done]))
-        if watch.shortest < SLOW_SECONDS:
-            self.watch = None
-        elif watch.totals[0] >= TRIAL_SECONDS * (1 if watch.calls > 1 else 10):
-            self.watch, workers = None, self.terms.workers
+    def _trial(self, times: list[float]) -> None:
+        """Time a call. Only compiled code goes to threads unasked: other code may write to a file or keep state."""
+        began = time.perf_counter()
+        self._score_compiled(1) if self.compiled else self._accept(self.task.candidate(self.xs[self.done]))
+        times.append(time.perf_counter() - began)
+        if times[-1] < SLOW_SECONDS:
+            self.times = None
+        elif sum(times) >= TRIAL_SECONDS * (1 if len(times) > 1 else 10):
+            self.times = None
             if self.compiled:
-                self.pool, self.work = ThreadPoolExecutor(workers), self._score_on_thread
-            elif kind := watch.pool():
-                self.pool, self.work = start_pool(kind, self.task.problem, workers)
-                warn_once(
-                    f"the objective is slow, so {workers} {kind} call it at once; set workers to 1 if that is unsafe"
-                )
+                self.pool, self.work = ThreadPoolExecutor(self.terms.workers), self._score_on_thread
             else:
-                warn_once("the objective is called in turn; if it is safe to, set executor to processes or threads")
+                warn_once(
+                    "the objective is slow; if it may be called twice at once, set executor to processes or threads"
+                )
 
     def _score_on_thread(self, x: np.ndarray) -> Candidate:
         if not hasattr(self.local, "sheet"):

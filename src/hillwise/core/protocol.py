@@ -44,6 +44,12 @@ class Objective(Protocol):
     def greedy(self) -> np.ndarray:
         """Optional, Python. The solution of the problem's own construction rule, where steps would be too slow."""
 
+    def best_possible(self) -> float:
+        """Optional, Python. A value that no solution beats, for every method; infinitely bad if none is feasible."""
+
+    def model_file(self) -> Any:
+        """Optional, Python. The path of a trained model that suits this instance, for `auto` to follow; or None."""
+
     def effort(self) -> dict[str, float]:
         """Optional, Python. The share of the budget that `auto` gives to each method. The first one starts first."""
 
@@ -212,6 +218,9 @@ class Presentation(Protocol):
     def broken(self, x: np.ndarray) -> list[str]:
         """A sentence for each rule that an infeasible solution breaks."""
 
+    def report(self, x: np.ndarray) -> dict[str, Any]:
+        """Further figures on the answer, as JSON data. The summary shows them, and `result.report` holds them."""
+
     def draw(self, x: np.ndarray) -> str:
         """A picture in plain text."""
 
@@ -225,6 +234,10 @@ class Presentation(Protocol):
 
     def write(self) -> tuple[str, str]:
         """A file extension, and a text that `read` turns into this instance again."""
+
+    @classmethod
+    def write_table(cls, instances: list[Any]) -> str:
+        """Many instances as the text of one CSV file, for `generate --out NAME.csv`."""
 
 
 def offers(problem: Problem, hook: str) -> bool:

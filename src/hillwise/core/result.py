@@ -64,6 +64,8 @@ class Result:
     compiled: bool
     nearest: Assessment | None = None
     """With no feasible solution, the one that came nearest."""
+    report: dict[str, Any] = field(default_factory=dict)
+    """What the problem has to add on the solution, such as a score on held-out data."""
     details: dict[str, Any] = field(default_factory=dict, repr=False)
     """What is particular to the method."""
     x: np.ndarray | None = field(default=None, repr=False)
@@ -89,6 +91,10 @@ class Result:
             head += f"{number(self.value)} ({self.status}"
             head += f"; bound {number(self.bound)}, gap {self.gap:.2%})" if self.bound is not None and self.gap else ")"
         lines = [head, f"{self.method}, {self.seconds:.3g} s, {self.evaluations:,} evaluations, stop: {self.stop}"]
+        if ran := self.details.get("ran"):
+            lines.append("ran " + ", ".join(name + " (won)" * (name == self.details["winner"]) for name in ran))
+        for name, figure in self.report.items():
+            lines.append(f"{name.replace('_', ' ')}: {number(figure) if isinstance(figure, float) else figure}")
         return "\n".join(lines + [f"nearest: {rule}" for rule in (self.nearest.broken[:10] if self.nearest else [])])
 
 

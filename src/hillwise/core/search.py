@@ -32,6 +32,14 @@ class Search(ABC):
         """What else there is to report at the end, such as what was learned, as JSON data."""
         return {}
 
+    def account(self, name: str) -> dict[str, int]:
+        """The evaluations of each method that it ran. `name` is that of its own."""
+        return {name: self.evaluations}
+
+    def credit(self, name: str) -> str:
+        """The method that found its best solution."""
+        return name
+
     def hear(self, incumbent: float, goal: float) -> None:  # noqa: B027
         """Learn the best feasible gain known to anyone, and the gain at which to stop."""
 

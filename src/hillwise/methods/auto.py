@@ -1,17 +1,25 @@
 """The default method."""
 
+import dataclasses
 import math
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 
-from hillwise.core.budget import require_number
-from hillwise.core.errors import unknown_name
+from hillwise.core.budget import require_number, require_switch
+from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.oracle import seconds_per_call
 from hillwise.core.search import Method, Portfolio
+from hillwise.core.spaces import Permutation
 from hillwise.core.task import Task
-from hillwise.learning.model import Model
+from hillwise.learning.model import Model, load
+from hillwise.methods.baselines.greedy import LOCAL, Greedy
 from hillwise.methods.blackbox import Linkage
 from hillwise.methods.blackbox.surrogate import Surrogate
 from hillwise.methods.catalogue import SEARCHES, follower
+from hillwise.methods.local.anneal import Anneal
+from hillwise.methods.policy.learner import is_policy
+from hillwise.methods.race import Race
 
 ENUMERABLE = 26  # the base-2 logarithm of the most solutions that are worth trying to enumerate
 FEW_CALLS = 20_000  # a limit on evaluations that tells of a slow objective
@@ -24,30 +32,89 @@ SHORTCUTS = ("effort", "delta", "step", "improve")  # hooks with which search ne
 
 @dataclass(frozen=True, kw_only=True)
 class Auto(Portfolio):
-    """Take turns between a proof and the problem's best search, which hands the proof its best value.
+    """Race the promising searches, and take turns with a proof, which is handed their best value.
 
-    Where the objective is all there is and calls of it are few or slow, learn from each of them instead.
+    A problem's `effort` takes the place of the race. Where the objective is all there is and calls of it are few or
+    slow, learn from each of them instead.
     """
 
     name = "auto"
 
+    shipped: bool = True
+    """Whether to use the model that a problem brings along, if it has one for the instance."""
     model: Model | None = None
+
+    def __post_init__(self) -> None:
+        require_switch("shipped", self.shipped)
 
     @classmethod
     def follows(cls, model: Model) -> bool:
-        return any(kind.follows(model) for kind in SEARCHES.values())
+        return model.plan is not None or any(kind.follows(model) for kind in SEARCHES.values())
 
     def shares(self, task: Task) -> list[tuple[Method, float]]:
-        if self.model:
-            return [(follower(self.model)(model=self.model), 1.0)]  # type: ignore[call-arg]
-        if frugal := _frugal(task):
-            return [(frugal, 1.0)]
-        effort = task.problem.effort() if task.offers("effort") else _default_effort(task)
+        model = self.model
+        if model is None or model.plan == []:
+            model = _shipped(task) if self.shipped else None
+        if model is None:
+            return [(frugal, 1.0)] if (frugal := _frugal(task)) else _usual(task)
+        return _planned(model) if model.plan else _following(task, model)
+
+
+def is_provable(task: Task) -> bool:
+    bounded = task.offers("step") and (task.offers("bound") or task.offers("branch"))
+    return bounded or task.space.log2_count() <= ENUMERABLE
+
+
+def is_black_box(task: Task) -> bool:
+    return not any(map(task.offers, ("delta", "step", "improve"))) and not isinstance(task.space, Permutation)
+
+
+def _usual(task: Task) -> list[tuple[Method, float]]:
+    if task.offers("effort"):
+        effort = task.problem.effort()
         for name, share in effort.items():
             if name not in SEARCHES:
                 raise unknown_name("method in `effort`", name, SEARCHES)
             require_number(f"the share of {name} in `effort`", share, 0)
         return [(SEARCHES[name](), share) for name, share in effort.items() if share]
+    proof = 0.5 if task.space.log2_count() <= ENUMERABLE else 0.25 * is_provable(task)
+    names = ["climb", "anneal"] if task.offers("improve") else ["anneal", "tabu", "temper"]
+    names += ["beam"] * task.offers("step") + ["linkage"] * is_black_box(task)
+    race = Race(entrants=tuple(SEARCHES[name]() for name in names), share=1 - proof)
+    return [(method, share) for method, share in ((SEARCHES["exact"](), proof), (race, 1 - proof)) if share]
+
+
+def _planned(model: Model) -> list[tuple[Method, float]]:
+    """The first method of a plan is the one that the model is for."""
+    try:
+        shares = [(SEARCHES[part["method"]](**part["options"]), float(part["share"])) for part in model.plan or ()]
+    except (KeyError, TypeError):
+        raise InputError("the model's plan names a method or option that this release lacks") from None
+    (first, share), *others = shares
+    return [(dataclasses.replace(first, model=model) if first.follows(model) else first, share), *others]  # type: ignore[type-var]
+
+
+def _following(task: Task, model: Model) -> list[tuple[Method, float]]:
+    """A policy starts the local search and a value function guides it, beside the usual proof."""
+    if not (is_policy(model) or SEARCHES["anneal"].follows(model)):
+        return [(follower(model)(model=model), 1.0)]  # type: ignore[call-arg]
+    usual = {method.name: share for method, share in _usual(task)}
+    local = max(LOCAL, key=lambda name: usual.get(name, 1e-9 * (name == "climb")))
+    method = Greedy(model=model, then=local) if is_policy(model) else Anneal(model=model)
+    proof = usual.get("exact", 0) / sum(usual.values())
+    return [(method, max(0.2, 1 - proof)), *[(SEARCHES["exact"](), proof)] * (proof > 0)]
+
+
+def _shipped(task: Task) -> Model | None:
+    path = task.problem.model_file() if task.offers("model_file") else None
+    return (
+        None if path is None else _loaded(Path(path).resolve(), Path(path).exists() and Path(path).stat().st_mtime_ns)
+    )
+
+
+@lru_cache(16)
+def _loaded(path: Path, version: int) -> Model:
+    return load(path)
 
 
 def _frugal(task: Task) -> Method | None:
@@ -68,9 +135,3 @@ def _learner(task: Task, calls: float) -> Method:
     if len(task.space) > MOST_MODELLED or task.space.log2_count() <= math.log2(8 * calls + 1):  # too small to need it
         return Linkage()
     return Surrogate(modelled=FEWEST_CALLS if calls <= FEWEST_CALLS else OPENING)
-
-
-def _default_effort(task: Task) -> dict[str, float]:
-    provable = task.offers("step") and (task.offers("bound") or task.offers("branch"))
-    proof = 0.5 if task.space.log2_count() <= ENUMERABLE else 0.25 if provable else 0.0
-    return {"exact": proof, "climb" if task.offers("improve") else "anneal": 1 - proof}

@@ -63,7 +63,7 @@ def make_entry(given: Any, label: str | None, diagrams: bool, shared: Mapping[st
     if isinstance(given, Model):
         if diagrams:
             return Entry(label=label or "model", model=given)
-        given = make_method(follower(given).name, {}, given)
+        given = make_method(follower(given).name if given.plan is None else "auto", {}, given)
     if diagrams:
         if not isinstance(given, str) or ":" in given:
             raise InputError(f"with a width, an entry is the name of an ordering or a model, got {given!r}")

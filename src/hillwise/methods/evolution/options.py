@@ -1,14 +1,13 @@
 """What `es`, `ga` and `neat` share as methods, and their networks as the decoders use them."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from hillwise.core.bridge import bind
 from hillwise.core.budget import require_number
-from hillwise.core.search import Search
-from hillwise.core.task import Candidate, Task
+from hillwise.core.task import Task
 from hillwise.learning.model import Arrays
 from hillwise.learning.trainer import Course, Training
 from hillwise.methods.evolution.networks import Networks, Scoring
@@ -41,9 +40,6 @@ class NeuroEvolution(Evolver):
     def policy(self, weights: Arrays, task: Task) -> Policy:
         return EvolvedPolicy(Networks.saved(weights, len(self.view().feature_names(task))), SHARPNESS / self.prior)
 
-    def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
-        return _Limited(super().start(task, rng, worker))
-
 
 class EvolvedPolicy:
     def __init__(self, network: Networks, sharpness: float) -> None:
@@ -59,22 +55,3 @@ class EvolvedPolicy:
 
     def branch(self, parents: np.ndarray) -> None:
         """It has no memory."""
-
-
-class _Limited(Search):
-    """Tells the training each limit, so that its kernel runs right up to it."""
-
-    def __init__(self, practising: Any) -> None:
-        self.practising = practising
-
-    def advance(self, limit: int) -> None:
-        practising = self.practising
-        practising.training.room = lambda: limit - practising.spent()
-        practising.advance(limit)
-        self.evaluations = practising.evaluations
-
-    def best(self, beating: Candidate | None) -> Candidate | None:
-        return self.practising.best(beating)
-
-    def details(self) -> dict[str, Any]:
-        return self.practising.details()

@@ -1,7 +1,7 @@
 """The generations of `es`, `ga` and `neat`, which differ only in how a `Breed` makes and selects its networks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 
 import numpy as np
 
@@ -62,9 +62,6 @@ class Evolver(Learner):
 
 
 class Evolving(PolicyTraining):
-    room: Callable[[], int]
-    """As a method: the evaluations that may be spent before the next pause."""
-
     def __init__(self, options: Evolver, course: Course) -> None:
         super().__init__(options, course)
         self.breed = options.breed(len(self.features), self.features[0] == RULE, np.random.default_rng(course.seed))

@@ -2,6 +2,7 @@
 
 import dataclasses
 from abc import abstractmethod
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -94,6 +95,9 @@ def decoding(model: Model, task: Task, rng: np.random.Generator) -> Decoding:
 
 
 class PolicyTraining(Training):
+    room: Callable[[], int]
+    """In `solve`, the evaluations that are left in the turn, for a kernel that can run right up to them."""
+
     def __init__(self, options: Learner, course: Course) -> None:
         self.options, self.course = dataclasses.replace(options, learn=course.learn), course
         self.view = self.options.view()
@@ -156,6 +160,10 @@ class _Practising(Paced):
         while True:
             yield from self.training.round(self.progress)
             self.rounds += 1
+
+    def advance(self, limit: int) -> None:
+        self.training.room = lambda: limit - self.spent()
+        super().advance(limit)
 
     def pace(self, begin: float, end: float, evaluations: int) -> None:
         self.progress = begin

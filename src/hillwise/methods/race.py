@@ -1,0 +1,144 @@
+"""Searches that race for the budget: all run a short heat, the best two a longer one, and the winner has the rest.
+
+An annealing shows its worth only at the end of its schedule, so each heat is a whole run for it.
+"""
+
+import math
+import time
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hillwise.core.search import Method, Search
+from hillwise.core.task import Candidate, Task
+from hillwise.core.team import SLICE_SECONDS
+
+HEATS = (0.025, 0.085)  # each entrant's share of the race's budget
+
+
+@dataclass(frozen=True, kw_only=True)
+class Race(Method):
+    name = "race"
+
+    entrants: tuple[Method, ...]
+    """The earlier one wins a tie."""
+    share: float
+    """Of the run's budget."""
+
+    def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
+        entrants = [_Entrant(method) for method in self.entrants if method.threaded or not worker]
+        return _Racing(entrants, self.share, task, rng, worker)
+
+
+@dataclass(eq=False)
+class _Entrant:
+    method: Method
+    search: Search | None = None
+    best: Candidate | None = None
+    """Of its latest heat."""
+
+    def standing(self) -> tuple[float, float]:
+        return (self.best.violation, -self.best.gain) if self.best else (math.inf, 0.0)
+
+
+class _Racing(Search):
+    """Its clock counts the share of the run's budget that it has had, and moves with its evaluations."""
+
+    def __init__(
+        self, entrants: list[_Entrant], share: float, task: Task, rng: np.random.Generator, worker: int
+    ) -> None:
+        self.entrants, self.alive, self.waiting = entrants, entrants, list(entrants)
+        self.share, self.task, self.rng, self.worker = share, task, rng, worker
+        self.spent, self.heard = Counter[str](), (-math.inf, math.inf)
+        self.found: Candidate | None = None
+        self.clock = self.progress = self.speed = 0.0
+        self.paced_at = self.heat = 0
+        self._next()
+
+    def pace(self, begin: float, end: float, evaluations: int) -> None:
+        self._tick()
+        self.progress, self.speed = begin, (end - begin) / max(1, evaluations)
+        self._pace_runner()
+
+    def _tick(self) -> None:
+        passed, self.paced_at = self.speed * (self.evaluations - self.paced_at), self.evaluations
+        self.clock, self.progress = self.clock + passed, self.progress + passed
+
+    def _pace_runner(self) -> None:
+        """To the runner, its heat is the whole budget."""
+        if self.heat < len(HEATS):
+            length = HEATS[self.heat] * self.share
+            done = (self.clock - self.began[0]) / length
+            self.ends_at = self.evaluations + (1 - done) * length / self.speed if self.speed > 0 else math.inf
+        else:
+            length, self.ends_at = max(1e-9, 1 - self.began[1]), math.inf
+            done = (self.progress - self.began[1]) / length
+        self.search.pace(done, done + self.speed / length, 1)
+
+    def _next(self) -> None:
+        """Begin the next entrant's heat."""
+        self._tick()
+        if not self.waiting:
+            able = [entrant for entrant in self.alive if not (entrant.search and entrant.search.finished)]
+            self.heat = min(self.heat + 1, len(HEATS))
+            self.alive = sorted(able, key=_Entrant.standing)
+            self.waiting = self.alive[: 1 + len(HEATS) - self.heat]
+        if not self.waiting:
+            self.finished = "finished"
+            return
+        self.runner = runner = self.waiting.pop(0)
+        if runner.search is None or type(runner.search).pace is not Search.pace:
+            runner.search = runner.method.start(self.task, self.rng, self.worker)
+            self._count(runner.search.evaluations)
+        self.search, self.began, self.stride = runner.search, (self.clock, self.progress), 8
+        self.search.hear(*self.heard)
+        self._tick()
+        self._pace_runner()
+
+    def _count(self, evaluations: int) -> None:
+        self.evaluations += evaluations
+        self.spent[self.runner.method.name] += evaluations
+
+    def hear(self, incumbent: float, goal: float) -> None:
+        self.heard = incumbent, goal
+        self.search.hear(incumbent, goal)
+
+    def advance(self, limit: int) -> None:
+        """It may stop short, since one entrant's evaluations can take far longer than another's."""
+        search = self.search
+        if search.finished or self.evaluations >= self.ends_at:
+            self.runner.best = search.best(None)
+            self.best(None)
+            self._next()
+            return
+        before, began = search.evaluations, time.perf_counter()
+        search.advance(before + math.ceil(min(limit, self.ends_at, self.evaluations + self.stride)) - self.evaluations)
+        self._count(done := search.evaluations - before)
+        if done >= self.stride and time.perf_counter() - began < SLICE_SECONDS / 2:
+            self.stride *= 4
+        if search.finished == "target" or search.bound() == -math.inf:
+            self.finished = search.finished
+
+    def best(self, beating: Candidate | None) -> Candidate | None:
+        if (found := self.search.best(self.found)) and found.beats(self.found):
+            self.found, self.finder = found, (self.runner.method.name, self.search)
+        return self.found
+
+    def bound(self) -> float:
+        return min(entrant.search.bound() for entrant in self.entrants if entrant.search)
+
+    def close(self, stop: str) -> None:
+        for entrant in self.entrants:
+            if entrant.search:
+                entrant.search.close(stop)
+
+    def account(self, name: str) -> dict[str, int]:
+        return self.spent
+
+    def credit(self, name: str) -> str:
+        return self.finder[0]
+
+    def details(self) -> dict[str, Any]:
+        return self.finder[1].details() if self.found else {}

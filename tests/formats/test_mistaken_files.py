@@ -33,7 +33,7 @@ def dense(graph):
         (",0,1,2,3\n0,0,2,0,0\n1,2,0,1.5,0\n2,0,1.5,0,0\n3,0,0,0,0\n", [0, 1, 2, 3]),
         ("u,v,i,j\n0,2,0,0\n2,0,1.5,0\n0,1.5,0,0\n0,0,0,0\n", list("uvij")),
         (";é;b;c;d\r\né;;2;;\r\nb;2;;1,5;\r\nc;;1,5;;\r\nd;;;;\r\n", list("ébcd")),
-        ("Links\nfrom,b,a,c,d\na,2,7,0,0\nb,-,2,1.5,0\nc,1.5,0,-,0\nd,0,0,0,-\n", list("abcd")),
+        ("Links\nfrom,B,A,C,D\na,2,7,0,0\nb,-,2,1.5,0\nc,1.5,0,-,0\nd,0,0,0,-\n", list("abcd")),
         ("a 0 2 0 0\nb 2 0 1.5 0\nc 0 1.5 0 0\nd 0 0 0 0\n", list("abcd")),
     ],
 )
@@ -81,6 +81,7 @@ GSET, PINS, ITEMS = "5 4\n1 2\n2 3\n3 4\n4 5\n", "4 2\n1 2\n2 0\n0 2\n1 0\n", "3
         (read_graph, "3\n10\n4\n5\n6\n", "looks like a bin packing"),
         (read_graph, "1 2 0 3 1\n2 0 3 0 0\n", "looks like a channel"),
         (read_graph, "0,1,0,1\n1,0,1,0\n0,1,0,1\n", "a matrix with as many rows as columns"),
+        (read_graph, "NaN,1,0,1,0\n1,0,1,0,0\n0,1,0,1,1\n1,0,1,0,0\n0,0,1,0,0\n", ":1: expected a number"),
         (read_graph, "item,size\na,10\nb,20\n", ":1: these are not the columns of a graph"),
         (read_graph, "top,bottom\n1,2\n2,1\n", ":1: these are not the columns of a graph"),
         (read_graph, "2 qid:1 1:0.5\n0 qid:1 1:2\n", ":1: this is a ranking file, not a graph"),

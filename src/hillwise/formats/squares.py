@@ -83,7 +83,11 @@ def squares(table: Table) -> Iterator[Square]:
         if labelled:
             # In a symmetric matrix without labels the first row also equals the first column, but has a number first.
             left = [body.cells(row)[0] for row in range(n)]
+            spelling = {name.casefold(): name for name in left}
+            if len(spelling) == n:
+                above = [spelling.get(name.casefold(), name) for name in above]
             headed = len(above) in (n, n + 1) and sorted(above[-n:]) == sorted(left)
+            headed = headed and (len(set(left)) == n or not all(map(is_number, left)))
             headed = headed and (len(above) == n or not is_number(above[0]))
             if not headed and any(map(is_number, left)):
                 continue

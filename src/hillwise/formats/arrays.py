@@ -8,6 +8,7 @@ import numpy as np
 
 from hillwise.core.errors import InputError, log
 from hillwise.formats.decimals import decimal_marks, numeric_array, parse_number
+from hillwise.formats.lookalikes import expecting
 from hillwise.formats.table import TITLE_ROWS, Table, parse_table
 from hillwise.formats.text import FilePath, read_text
 
@@ -52,12 +53,19 @@ def table_text(arrays: Sequence[np.ndarray]) -> str:
 
 
 def read_arrays(path: FilePath) -> list[np.ndarray]:
-    text = re.sub(r"(?im)^#+ *(?=in[ _]?1\b.*in[ _]?2\b)", "", read_text(path))  # NumPy writes a header as a comment
+    text = read_text(path, "numbers to sort")
+    text = re.sub(r"(?im)^#+ *(?=in[ _]?1\b.*in[ _]?2\b)", "", text)  # NumPy writes a header as a comment
     table = parse_table(_unbracketed(text), path)
     for row in range(min(len(table), TITLE_ROWS)):
         if "in1" in _names(table, row):
             return _padded_arrays(table, row)
     table = table.below_title()
+    with expecting("numbers to sort", table, "In1 In2 ..."):
+        return _bare_arrays(table)
+
+
+def _bare_arrays(table: Table) -> list[np.ndarray]:
+    path = table.path
     if len(table) > 1 and (table.widths() == 1).all():
         log.warning(f"{path}: every line has one number, so the column is taken for one array")
         return [_array(table, [cells[0] for cells in table.rows], None)]

@@ -1,5 +1,6 @@
 """Bin packing's input and objective, and the hooks that lead to its moves and steps."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from typing import Any, Self
@@ -37,7 +38,7 @@ class BinPacking:
     families = ("uniform",)
     check_indices = False
 
-    def __init__(self, sizes: Any, capacity: Any, moves: str = "exchanges") -> None:
+    def __init__(self, sizes: Any, capacity: Any, moves: str = "exchanges", names: Sequence[Any] | None = None) -> None:
         if moves not in MOVES:
             raise unknown_name("kind of moves", str(moves), MOVES)
         self.single = moves == "single"
@@ -49,6 +50,9 @@ class BinPacking:
             raise InputError(f"a size cannot be negative, but that of item {np.argmax(self.sizes < 0) + 1} is")
         if self.sizes.sum() > LARGEST_EXACT:
             raise InputError("the sizes have too many digits to add exactly; round them, or use a larger unit")
+        self.names = None if names is None else [n.item() if isinstance(n, np.generic) else n for n in names]
+        if self.names is not None and not len(self.names) == len(set(map(str, self.names))) == len(self.sizes):
+            raise InputError(f"names must give each of the {len(self.sizes)} items a name of its own")
 
     def __repr__(self) -> str:
         return f"BinPacking({len(self.sizes)} items, capacity {self._text(self.capacity)})"
@@ -168,10 +172,17 @@ class BinPacking:
 
     # Presentation
 
-    def label(self, x: np.ndarray) -> list[list[int]]:
+    def _labels(self) -> Sequence[Any]:
+        return self.names or range(1, len(self.sizes) + 1)
+
+    def label(self, x: np.ndarray) -> list[list[Any]]:
+        labels = self._labels()
+        return [[labels[item] for item in items] for items in self._bins(x)]
+
+    def _bins(self, x: np.ndarray) -> list[list[int]]:
         """The bins in use, in the order of their first items."""
         bins: dict[int, list[int]] = {}
-        for item, chosen in enumerate(x.tolist(), 1):
+        for item, chosen in enumerate(x.tolist()):
             bins.setdefault(chosen, []).append(item)
         return list(bins.values())
 
@@ -180,26 +191,26 @@ class BinPacking:
         if not isinstance(solution, lists) or not all(isinstance(items, lists) for items in solution):
             raise InputError(f"a solution must be a list of bins, each a list of items, got {str(solution)[:60]}")
         bins, x = [items for items in solution if len(items)], np.full(len(self.sizes), -1)
-        packed = positions([item for items in bins for item in items], range(1, len(x) + 1), "item")
+        packed = positions([item for items in bins for item in items], self._labels(), "item")
         x[packed] = np.repeat(np.arange(len(bins)), [len(items) for items in bins])
         if (x < 0).any():
-            raise InputError(f"item {np.argmax(x < 0) + 1} is in no bin")
+            raise InputError(f"item {self._labels()[np.argmax(x < 0)]} is in no bin")
         return x
 
     def broken(self, x: np.ndarray) -> list[str]:
-        capacity = self._text(self.capacity)
+        capacity, labels = self._text(self.capacity), self._labels()
         for item in np.flatnonzero(self.sizes > self.capacity):
-            return [f"item {item + 1} has size {self._text(self.sizes[item])}, and the capacity is {capacity}"]
+            return [f"item {labels[item]} has size {self._text(self.sizes[item])}, and the capacity is {capacity}"]
         return [
-            f"the bin with item {items[0]} holds {self._text(load)}, and the capacity is {capacity}"
-            for items in self.label(x)
-            if (load := self.sizes[np.array(items) - 1].sum()) > self.capacity
+            f"the bin with item {labels[items[0]]} holds {self._text(load)}, and the capacity is {capacity}"
+            for items in self._bins(x)
+            if (load := self.sizes[items].sum()) > self.capacity
         ]
 
     def draw(self, x: np.ndarray) -> str:
-        bins, lines = self.label(x), []
+        bins, lines = self._bins(x), []
         for number, items in enumerate(bins[:MOST_DRAWN], 1):
-            sizes = self.sizes[np.array(items) - 1].tolist()
+            sizes = self.sizes[items].tolist()
             bar = "#" * min(BAR, BAR * sum(sizes) // max(1, self.capacity))
             parts = " + ".join([*map(self._text, sizes[:8]), *["..."] * (len(sizes) > 8)])
             lines.append(f"{number:>2} |{bar:<{BAR}}| {self._text(sum(sizes))} = {parts}")
@@ -211,7 +222,8 @@ class BinPacking:
     @classmethod
     def read(cls, path: str | PathLike[str], capacity: Any = None, moves: str = "exchanges") -> Self | dict[str, Self]:
         """The instance in a file, or those of an OR-Library file by name."""
-        found = {name: cls(given.sizes, given.capacity, moves) for name, given in read_binpack(path, capacity).items()}
+        read = read_binpack(path, capacity)
+        found = {name: cls(given.sizes, given.capacity, moves, given.names) for name, given in read.items()}
         return found.get("", found)
 
     @classmethod

@@ -98,7 +98,10 @@ def train(
         )
         if earlier:
             earlier.require_features(training.features)
-            training.restore(earlier.checkpoint)
+            try:
+                training.restore(earlier.checkpoint)
+            except (LookupError, RuntimeError, ValueError) as error:
+                raise InputError(f"the model's checkpoint does not fit this training: {error}") from error
         model = dataclasses.replace(earlier or model, training=(earlier or model).training | facts, trained_on=seen)
         with deferring_interrupts(stop):
             return _Run(training, model, budget, over, out, callback).finish()
@@ -129,12 +132,13 @@ def make_room(out: str | PathLike[str] | None, resumed: bool = False) -> None:
 
 
 def trainer_class(learn: str | None, method: str | None) -> type[Trainer]:
-    """The trainer of this name, or else the first that learns this choice."""
+    """The trainer of this name, or else the first that is made for this choice."""
     choices = list(dict.fromkeys(choice for trainer in TRAINERS.values() for choice in trainer.learns))
     if learn is not None and learn not in choices:
         raise unknown_name("choice to learn", learn, choices)
     if method is None:
-        return next(trainer for trainer in TRAINERS.values() if learn is None or learn in trainer.learns)
+        able = [trainer for trainer in TRAINERS.values() if learn is None or learn in trainer.learns]
+        return next((trainer for trainer in able if trainer.learns[0] == learn), able[0])
     if method.lower() not in TRAINERS:
         raise unknown_name("trainer", method, TRAINERS)
     return TRAINERS[method.lower()]

@@ -78,5 +78,5 @@ class Trainer(ABC):
     distributes: ClassVar[bool] = False
     """Whether it can hand its work to an executor."""
 
-    def begin(self, course: Course) -> Training:
-        return self.start(course)  # type: ignore[attr-defined]
+    @abstractmethod
+    def begin(self, course: Course) -> Training: ...

@@ -96,7 +96,7 @@ def _planned(model: Model) -> list[tuple[Method, float]]:
 
 def _following(task: Task, model: Model) -> list[tuple[Method, float]]:
     """A policy starts the local search and a value function guides it, beside the usual proof."""
-    if not (is_policy(model) or SEARCHES["anneal"].follows(model)):
+    if not (is_policy(model) or Anneal.follows(model)):
         return [(follower(model)(model=model), 1.0)]  # type: ignore[call-arg]
     usual = {method.name: share for method, share in _usual(task)}
     local = max(LOCAL, key=lambda name: usual.get(name, 1e-9 * (name == "climb")))

@@ -19,6 +19,7 @@ from hillwise.methods.local.tabu import Tabu
 from hillwise.methods.local.temper import Temper
 from hillwise.methods.neural.dqn.options import DQN
 from hillwise.methods.neural.options import PPO, ActorCritic
+from hillwise.methods.policy.learner import is_policy
 from hillwise.methods.supervised import MLP, Boosting, Seq2Seq
 from hillwise.methods.tabular.method import QLearning, Sarsa, SarsaLambda
 from hillwise.methods.tabular.training import QTrainer, SarsaLambdaTrainer, SarsaTrainer
@@ -37,8 +38,8 @@ TRAINERS: dict[str, type[Trainer]] = {kind.name: kind for kind in _ALL if issubc
 
 
 def follower(model: Model) -> type[Method]:
-    """The method that a model is for: the one that trained it, or else the first that can follow it."""
+    """The method that a model is for: greedy for a policy, anneal for a value function, or else its trainer."""
     able = {name: method for name, method in SEARCHES.items() if method.follows(model)}
     if not able:
         raise InputError(f"no method of this release follows {model!r}")
-    return able.get(model.method) or next(iter(able.values()))
+    return able.get("greedy" if is_policy(model) else "anneal") or able.get(model.method) or next(iter(able.values()))

@@ -71,20 +71,27 @@ def discover(
     stop, threads = threading.Event(), min(workers or cores(), cores())
     with ThreadPoolExecutor(threads) as pool, deferring_interrupts(stop):
         trials = Trials(problem_name(problems[0]), budget, max(each, 1e-9), threads, pool, stop)
-        model = _Discovery(problems, trials, seed, callback).finish()
+        model = Discovery(problems, trials, seed, callback).finish()
     if out is not None:
         model.save(out)
     return model
 
 
-class _Discovery:
+class Discovery:
+    tuned = Plan()
+    """The best plan that does not learn."""
+    learner: Plan | None = None
+    """The best that does."""
+    proofs = False
+    """Whether `auto` mostly proves its answer, so that the time to a proof is what counts."""
+
     def __init__(self, problems: list[Problem], trials: Trials, seed: int, callback: Callable | None) -> None:
         self.problems, self.trials, self.seed, self.callback = problems, trials, seed, callback
         mixed = [problems[at] for at in np.random.default_rng(seed).permutation(len(problems))]
         held = min(MOST_CASES, math.ceil(len(mixed) / 3)) if len(mixed) > 1 else 0
         self.practice, self.unseen = mixed[held:], mixed[:held] or mixed
         self.cases, self.task = _cases(self.practice, seed), Task(copy.copy(mixed[-1]))
-        self.leader, self.tuned, self.tried = Plan(), Plan(), list[str]()
+        self.leader, self.tried = Plan(), list[str]()
 
     def finish(self) -> Model:
         trials = self.trials
@@ -113,7 +120,6 @@ class _Discovery:
             "beats_auto": verdict.won,
             "solves_to_pay": solves,
             "finding": finding,
-            "plan_without_learning": self.tuned.as_model(trials.problem).plan,
             "tried": list(dict.fromkeys(self.tried)),
         }
         model, seen = plan.as_model(trials.problem), sorted(set(map(fingerprint, self.problems)))
@@ -128,10 +134,10 @@ class _Discovery:
         tuned = self.rank(
             "options", [*ranked[:2], *(v for plan in leaders for v in plans.variants(task, plan))], TUNING
         )
-        self.tuned = tuned[0]
+        self.tuned, self.proofs = tuned[0], proofs
         sweeps = np.mean([result.evaluations for result in first]) / max(1, len(task.space))
         learned = list(self.learned(plans.lessons(task, [tuned[0], *ranked], proofs, float(sweeps))))
-        self.rank("models", [tuned[0], *learned], CHOICE)
+        self.learner = next((plan for plan in self.rank("models", [self.tuned, *learned], CHOICE) if plan.model), None)
         count = int(np.clip(trials.runs_in(TEST) // RUNS_A_CASE, LEAST_CASES, MOST_CASES))
         cases = list(itertools.islice(_cases(self.unseen, self.seed + 10**6), count))
         verdict = judged(self.leader, trials, cases, proofs, task.sign)

@@ -114,9 +114,10 @@ class Trials:
             raise Cut
         return result
 
-    def costs(self, results: list[Result]) -> np.ndarray:
-        """The work to a proof."""
-        return np.array([getattr(r, self.unit) if r.stop == "proof" else UNPROVED * self.each for r in results], float)
+    def costs(self, results: list[Result], share: float = 1.0) -> np.ndarray:
+        """The work to a proof, in runs that had `share` of the usual limit."""
+        unproved = UNPROVED * share * self.each
+        return np.array([getattr(r, self.unit) if r.stop == "proof" else unproved for r in results], float)
 
     def ranked(self, plans: list[Plan], cases: Iterator[Case], share: float, sign: float) -> list[Plan]:
         """Best first, by successive halving: the better half goes on to further instances."""

@@ -23,7 +23,7 @@ class TabularTrainer(TabularOptions, Trainer):
     learns = ("steps", "moves")
     generalises = False
 
-    def start(self, course: Course) -> Training:
+    def begin(self, course: Course) -> Training:
         if len(course.tasks) != 1:
             raise InputError(f"a table belongs to one instance, so {self.name} trains on exactly one")
         if self.episodes is not None:

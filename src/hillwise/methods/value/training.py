@@ -32,7 +32,7 @@ class ValueTrainer(RuleOptions, Trainer):
         require_switch("tune", self.tune)
         require_number("sweeps", self.sweeps, 1, 2**30, whole=True)
 
-    def start(self, course: Course) -> Training:
+    def begin(self, course: Course) -> Training:
         return _Valuing(self, course)
 
 

@@ -1,0 +1,149 @@
+"""`auto` against single methods, and whether `train` pays. One table: `python -m benchmarks.learning auto`."""
+
+import csv
+import sys
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+import hillwise as hw
+from benchmarks.harness import DATA, table
+from benchmarks.value import lead
+from hillwise.api.instances import problem_name
+from hillwise.api.solve import cores
+from hillwise.core.budget import Budget
+from hillwise.experiments.discovery import Discovery
+from hillwise.experiments.discovery.trials import Trials, values
+from hillwise.methods import METHODS
+
+SINGLE = ("climb", "anneal", "temper", "tabu", "beam", "exact", "diagram")
+EXAMPLES = [
+    ("examples/assignment.py:ProvableAssignment", "random:n=30"),
+    ("examples/assignment.py:Assignment", "random:n=20"),
+    ("examples/cover.py:ProvableCover", "random:sets=1000,elements=200"),
+    ("examples/cover.py:Cover", "random:sets=200,elements=100"),
+    ("examples/roster.py:FastRoster", "random:people=20,days=14"),
+]
+# The family, the seconds of a solve, and those of training.
+FAMILIES = [
+    ("maxcut", "ba:n=3000,m=3", 0.1, 20),
+    ("mis", "er:n=3000,p=0.005", 0.1, 20),
+    ("clique", "er:n=150,p=0.8", 0.1, 15),
+    ("knapsack", "correlated:n=200", 0.1, 10),
+    ("binpack", "uniform:n=1000", 0.1, 15),
+    ("tsp", "uniform:n=200", 0.1, 15),
+    ("hp", "random:n=80", 0.1, 15),
+    ("channel", "random:columns=100", 0.1, 10),
+    ("examples/assignment.py:FastAssignment", "random:n=40", 0.1, 15),
+    ("examples/roster.py:FastRoster", "random:people=20,days=14", 0.1, 15),
+]
+HOPEFUL = [
+    ("mis", "ba:n=260,m=4", 0.6, 60),
+    ("mis", "er:n=20000,p=0.0008", 1, 100),
+    ("examples/cover.py:DiagramCover", "random:sets=1000,elements=200", 0.5, 50),
+]
+
+
+def _cases():
+    with (DATA / "known.csv").open() as file:
+        for row in csv.DictReader(file):
+            source = str(DATA / row["input"]) if "/" in row["input"] else row["input"]
+            options = dict([row["setting"].split("=")]) if row["setting"] else {}
+            optimum = float(row["value"]) if row["status"] == "optimal" else None
+            yield row["problem"], source, options, optimum
+    for problem, family in EXAMPLES:
+        for seed in (11, 12, 13):
+            yield problem, f"{family},seed={seed}", {}, None
+
+
+def auto(seconds=0.2):
+    """An optimum cannot be beaten, so where `auto` reaches one the other methods are not run."""
+    cases, good, misses = Counter(), Counter(), []
+    for problem, source, options, optimum in _cases():
+
+        def gain(method, limit, problem=problem, source=source, options=options, optimum=optimum):
+            (instance,) = hw.read(problem, source, **options)
+            if not all(hasattr(instance, hook) for hook in METHODS[method].needs):
+                return -np.inf, False
+            result = hw.solve(instance, method, seconds=limit, workers=1, target=optimum)
+            value = -np.inf if result.value is None else result.value * (1 if instance.sense == "max" else -1)
+            return value, result.stop in ("proof", "target")
+
+        own, done = gain("auto", 2 * seconds)
+        best, name = (own, "") if done else max((gain(method, seconds)[0], method) for method in SINGLE)
+        group = problem.rpartition(":")[2]
+        cases[group] += 1
+        if own >= best - 1e-9 * abs(best):
+            good[group] += 1
+        else:
+            misses.append([group, source.rpartition("/")[2][:40], abs(own), name, abs(best)])
+    rows = [*([group, count, good[group]] for group, count in cases.items()), ["All", cases.total(), good.total()]]
+    title = f"`auto` in {2 * seconds:g} s against the best single method in {seconds:g} s"
+    table(title, ["Problem", "Instances", "As good or better"], rows)
+    table("Where `auto` is behind", ["Problem", "Instance", "auto", "Best method", "Its value"], misses)
+
+
+def _family(problem, family, each, seconds, lengths=(1,)):
+    """The best plan that learns against the best that does not, on 30 instances that training never saw."""
+    practice, unseen = (hw.read(problem, f"{family},count={count},seed={s}") for count, s in ((60, 1), (30, 2)))
+    name, cases = problem_name(unseen[0]), list(zip(unseen, range(30), strict=True))
+    with ThreadPoolExecutor(cores()) as pool:
+        trials = Trials(name, Budget(seconds), each, cores(), pool, threading.Event())
+        found = Discovery(practice, trials, 0, None)
+        spent = found.finish().training["seconds"]
+        trials.budget = Budget()
+        if not found.learner:
+            yield name, family, str(found.tuned), None, round(spent), None, None, None, None
+            return
+        start = [name, family, str(found.tuned), str(found.learner), round(spent)]
+        if found.proofs:
+            own, other = (trials.costs(results, 4) for results in trials.run([found.learner, found.tuned], cases, 4))
+            margin = lead(1000 * 2 * own, 1000 * other, "min")
+            yield (
+                *start,
+                "ms to a proof",
+                1000 * other.mean(),
+                1000 * own.mean(),
+                f"{other.mean() / own.mean():.1f}x; {margin}",
+            )
+            return
+        for length in lengths:
+            other, own = (
+                values(*trials.run([p], cases, length * s)) for p, s in ((found.tuned, 1), (found.learner, 0.5))
+            )
+            measure = f"value in {length * each:g} s and {length * each / 2:g} s"
+            yield (
+                *start,
+                measure,
+                f"{np.nanmean(other):.6g}",
+                f"{np.nanmean(own):.6g}",
+                lead(own, other, unseen[0].sense),
+            )
+
+
+def _table(title, families, **options):
+    header = ["Problem", "Family", "Best classical", "Best learned", "Training, s", "Measure", "Classical", "Learned"]
+    rows = (row for family in families for row in _family(*family, **options))
+    table(title, [*header, "Lead in half the time"], rows)
+
+
+def families():
+    _table("Every family, after a short `train`", FAMILIES)
+
+
+def hopeful():
+    _table("The most hopeful families, after a longer `train`", HOPEFUL)
+
+
+TABLES = {function.__name__: function for function in (auto, families, hopeful)}
+
+
+def main(names=TABLES):
+    for name in names:
+        TABLES[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or TABLES)

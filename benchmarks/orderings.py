@@ -13,6 +13,10 @@ DENSITIES = (2, 4, 8, 16)
 HAND = ("random", "mpd", "degree", "min-in-state", "product")
 WIDTHS = {"relaxed": 100, "restricted": 2}
 EVALUATIONS = {"relaxed": 200_000, "restricted": 50_000}
+FOR_DENSE = [
+    {"batch": 8, "episodes": 2, "lookahead": 12, "temperature": 0.03, "rate": 0.01, "evaluations": 120_000},
+    {"features": True},
+]
 
 
 @lru_cache(1)
@@ -33,7 +37,8 @@ def by_hand(m, kind, order):
 
 def learned(m, kind, **options):
     (known, unseen, _), began = graphs(m), time.process_time()
-    model = hw.train(known, kind, "dqn", evaluations=EVALUATIONS[kind], workers=1, device="cpu", **options)
+    options = {"evaluations": EVALUATIONS[kind]} | options
+    model = hw.train(known, kind, "dqn", workers=1, device="cpu", **options)
     seconds = round(time.process_time() - began)
     before, after = (gap(m, network_bounds(each, unseen, WIDTHS[kind])) for each in (model.untrained(), model))
     return {"dqn, untrained": before, "dqn": after, "CPU seconds of training": seconds}
@@ -50,3 +55,8 @@ def main():
             ["", *(f"m={m}" for m in DENSITIES)],
             ([name, *(figures[name] for figures in found)] for name in found[0]),
         )
+    table(
+        "Relaxed diagrams at m=16, with other options",
+        ["options", "dqn, untrained", "dqn", "CPU seconds of training"],
+        ([options, *learned(16, "relaxed", **options).values()] for options in FOR_DENSE),
+    )

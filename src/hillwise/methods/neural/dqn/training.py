@@ -23,6 +23,7 @@ from hillwise.methods.policy.learner import UNSOLVED
 
 EPISODES = 8  # on each instance
 GROUP, DEPTHS = 32, 4  # the fewest episodes in a sample, and the depths at which it looks if it has more
+FEWEST = 4  # episodes of an instance; fewer are compared with those of the other instances too
 WARM_UP = 20  # updates in which the first lookahead, of a whole episode, halves
 FOLLOWING = 0.3  # the share of the way to the network that its target goes in an update
 SHARED = 0.03  # the weight of an error that all episodes of an instance have at a depth
@@ -109,7 +110,8 @@ class QTraining(NeuralTraining):
             targets = (rewards * self.discount**delays).sum(-1) + self.discount**ahead * rest
         live = now < lengths
         errors = (present.gather(-1, episodes.choices[:, :, now, None])[..., 0] - targets) * live
-        shared = errors.detach().sum(1, keepdim=True) / live.sum(1, keepdim=True).clamp(min=1) * live
+        group = (1,) if live.shape[1] >= FEWEST else (0, 1)
+        shared = errors.detach().sum(group, keepdim=True) / live.sum(group, keepdim=True).clamp(min=1) * live
         return F.huber_loss(errors, (1 - SHARED) * shared, reduction="sum", delta=HUBER) / live.sum().clamp(min=1)
 
     def _drawn(self, episodes: Episodes, rng: np.random.Generator) -> Episodes:

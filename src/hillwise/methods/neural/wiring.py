@@ -75,13 +75,13 @@ class Sparse:
         def product(x: Tensor) -> Tensor:
             return F.embedding_bag(self.others, x, self.starts, mode="sum", per_sample_weights=self.weights)
 
-        return _Linear.apply(rows, product, product)  # type: ignore[no-untyped-call]
+        return _Linear.apply(rows, product, product)
 
     def sums(self, rows: Tensor) -> Tensor:
         def total(x: Tensor) -> Tensor:
             return F.embedding_bag(torch.arange(len(x)), x, self.firsts, mode="sum")
 
-        sums = _Linear.apply(rows[:-1], total, lambda x: x.index_select(0, self.states[:-1]))  # type: ignore[no-untyped-call]
+        sums = _Linear.apply(rows[:-1], total, lambda x: x.index_select(0, self.states[:-1]))
         return sums.unflatten(0, self.shape)
 
     def picked(self, rows: Tensor, elements: Tensor) -> Tensor:
@@ -98,7 +98,7 @@ class _Linear(torch.autograd.Function):
         return map_(x.detach())
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         return context.transpose(gradient.contiguous()), None, None
 
 

@@ -50,6 +50,7 @@ class QTraining(NeuralTraining):
         super().__init__(options, course, EPISODES)
         self.target, self.discount = copy.deepcopy(self.network), options.discount_for(course.learn)
         self.rate, self.temperature = self.optimiser.defaults["lr"], options.temperature or 1.0
+        self.sample = options.sample or 1
         self.replay: list[Memory] = []
 
     def networks(self) -> dict[str, Network]:
@@ -92,7 +93,7 @@ class QTraining(NeuralTraining):
         if recurrent := self.network.reader.recurrent:
             now = torch.arange(length, device=place)
         else:
-            count = max(1, self.options.sample // lengths.numel())
+            count = max(1, self.sample // lengths.numel())
             now = (torch.from_numpy((np.arange(count) + rng.random(count)) / count).to(place) * lengths.max()).long()
 
         def returns(network: Network, depths: Tensor) -> Tensor:
@@ -115,7 +116,7 @@ class QTraining(NeuralTraining):
         return F.huber_loss(errors, (1 - SHARED) * shared, reduction="sum", delta=HUBER) / live.sum().clamp(min=1)
 
     def _drawn(self, episodes: Episodes, rng: np.random.Generator) -> Episodes:
-        (size, lanes, length), sample = episodes.rewards.shape, self.options.sample
+        (size, lanes, length), sample = episodes.rewards.shape, self.sample
         count = min(sample, max(GROUP, sample // (length if self.network.reader.recurrent else DEPTHS)))
         each = min(lanes, count, max(EPISODES, count // size))
         chosen = (rng.permutation(size)[: count // each, None], rng.permutation(lanes)[:each])
@@ -144,7 +145,7 @@ class QTraining(NeuralTraining):
 
     def restore(self, checkpoint: Arrays) -> None:
         super().restore(checkpoint)
-        saved = members(checkpoint, "replay") if np.array_equal(checkpoint.get("batch"), self.identity) else {}
+        saved = members(checkpoint, "replay") if np.array_equal(checkpoint.get("batch", ()), self.identity) else {}
         for round_ in sorted(map(int, saved)):
             self.noise(rng := self.random(round_))
             work = self.play(rng, _repeating(torch.tensor(saved[str(round_)]).long()))
@@ -165,7 +166,7 @@ class OrderingTraining(QTraining):
         self.width = options.validation_width or max(options.width or 1, RELAXED_WIDTH * self.relaxed)
         self.view = dataclasses.replace(options, width=self.width).view()  # the arena keeps that of training
         for network in self.networks().values():
-            network.reader.among_candidates = True
+            network.reader.among_candidates = True  # type: ignore[assignment]
 
     def examined(self, weights: Arrays) -> Policy:
         return self.options.policy(weights, self.course.tasks[0])

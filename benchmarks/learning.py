@@ -85,6 +85,21 @@ def auto(seconds=0.2):
     table("Where `auto` is behind", ["Problem", "Instance", "auto", "Best method", "Its value"], misses)
 
 
+def shipped(seconds=0.25):
+    def rows():
+        kinds = ("er:n=3000,p=0.005", "er:n=20000,p=0.0008", "ba:n=20000,m=4", "ba:n=100000,m=3")
+        for family in kinds:
+            graphs = hw.read("mis", f"{family},count=10,seed=3")
+            own, plain = (
+                np.array([hw.solve(graph, seconds=seconds, workers=1, shipped=on).value for graph in graphs])
+                for on in (True, False)
+            )
+            yield family, own.mean(), plain.mean(), lead(own, plain, "max")
+
+    header = ["Family", "With the model", "Without", "Lead"]
+    table(f"The shipped model of `mis`: `auto` for {seconds:g} s on 10 unseen graphs", header, rows())
+
+
 def _family(problem, family, each, seconds, lengths=(1,)):
     """The best plan that learns against the best that does not, on 30 instances that training never saw."""
     practice, unseen = (hw.read(problem, f"{family},count={count},seed={s}") for count, s in ((60, 1), (30, 2)))
@@ -137,7 +152,7 @@ def hopeful():
     _table("The most hopeful families, after a longer `train`", HOPEFUL)
 
 
-TABLES = {function.__name__: function for function in (auto, families, hopeful)}
+TABLES = {function.__name__: function for function in (auto, shipped, families, hopeful)}
 
 
 def main(names=TABLES):

@@ -80,3 +80,12 @@ def test_auto_follows_the_model_that_a_problem_brings(tmp_path):
     limits = {"evaluations": 500, "workers": 1, "compiled": False}
     assert hw.solve(team, **limits).details["ran"] == {"tabu": 500}
     assert "anneal" in hw.solve(team, shipped=False, **limits).details["ran"]
+
+
+def test_the_shipped_model_helps_where_it_is_used_and_does_no_harm_where_it_is_forced():
+    (sparse,), (dense,) = (hw.read("mis", family) for family in ("ba:n=6000,m=4", "er:n=2000,p=0.04"))
+    limits, model = {"evaluations": 3_000_000, "workers": 1}, hw.load(sparse.model_file())
+    assert hw.solve(sparse, "anneal", model=model, **limits).value > hw.solve(sparse, "anneal", **limits).value
+    assert hw.solve(sparse, **limits).value > hw.solve(sparse, shipped=False, **limits).value
+    assert dense.model_file() is None
+    assert hw.solve(dense, model=model, **limits).value > 0.95 * hw.solve(dense, **limits).value

@@ -100,9 +100,14 @@ def _following(task: Task, model: Model) -> list[tuple[Method, float]]:
         return [(follower(model)(model=model), 1.0)]  # type: ignore[call-arg]
     usual = {method.name: share for method, share in _usual(task)}
     local = max(LOCAL, key=lambda name: usual.get(name, 1e-9 * (name == "climb")))
-    method = Greedy(model=model, then=local) if is_policy(model) else Anneal(model=model)
     proof = usual.get("exact", 0) / sum(usual.values())
-    return [(method, max(0.2, 1 - proof)), *[(SEARCHES["exact"](), proof)] * (proof > 0)]
+    share = max(0.2, 1 - proof)
+    # On an instance unlike those of its training, a value function can lead far astray; a short heat shows that.
+    guarded = Race(entrants=(Anneal(model=model), Anneal()), share=share, heats=(0.02,))
+    return [
+        (Greedy(model=model, then=local) if is_policy(model) else guarded, share),
+        *[(SEARCHES["exact"](), proof)] * (proof > 0),
+    ]
 
 
 def _shipped(task: Task) -> Model | None:

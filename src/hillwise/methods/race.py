@@ -15,8 +15,6 @@ from hillwise.core.search import Method, Search
 from hillwise.core.task import Candidate, Task
 from hillwise.core.team import SLICE_SECONDS
 
-HEATS = (0.025, 0.085)  # each entrant's share of the race's budget
-
 
 @dataclass(frozen=True, kw_only=True)
 class Race(Method):
@@ -26,10 +24,11 @@ class Race(Method):
     """The earlier one wins a tie."""
     share: float
     """Of the run's budget."""
+    heats: tuple[float, ...] = (0.025, 0.085)
+    """Each entrant's share of the race's budget."""
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
-        entrants = [_Entrant(method) for method in self.entrants if method.threaded or not worker]
-        return _Racing(entrants, self.share, task, rng, worker)
+        return _Racing(self, task, rng, worker)
 
 
 @dataclass(eq=False)
@@ -46,11 +45,10 @@ class _Entrant:
 class _Racing(Search):
     """Its clock counts the share of the run's budget that it has had, and moves with its evaluations."""
 
-    def __init__(
-        self, entrants: list[_Entrant], share: float, task: Task, rng: np.random.Generator, worker: int
-    ) -> None:
+    def __init__(self, race: Race, task: Task, rng: np.random.Generator, worker: int) -> None:
+        entrants = [_Entrant(method) for method in race.entrants if method.threaded or not worker]
         self.entrants, self.alive, self.waiting = entrants, entrants, list(entrants)
-        self.share, self.task, self.rng, self.worker = share, task, rng, worker
+        self.heats, self.task, self.rng, self.worker = [race.share * heat for heat in race.heats], task, rng, worker
         self.spent, self.heard = Counter[str](), (-math.inf, math.inf)
         self.found: Candidate | None = None
         self.clock = self.progress = self.speed = 0.0
@@ -68,8 +66,8 @@ class _Racing(Search):
 
     def _pace_runner(self) -> None:
         """To the runner, its heat is the whole budget."""
-        if self.heat < len(HEATS):
-            length = HEATS[self.heat] * self.share
+        if self.heat < len(self.heats):
+            length = self.heats[self.heat]
             done = (self.clock - self.began[0]) / length
             self.ends_at = self.evaluations + (1 - done) * length / self.speed if self.speed > 0 else math.inf
         else:
@@ -82,9 +80,9 @@ class _Racing(Search):
         self._tick()
         if not self.waiting:
             able = [entrant for entrant in self.alive if not (entrant.search and entrant.search.finished)]
-            self.heat = min(self.heat + 1, len(HEATS))
+            self.heat = min(self.heat + 1, len(self.heats))
             self.alive = sorted(able, key=_Entrant.standing)
-            self.waiting = self.alive[: 1 + len(HEATS) - self.heat]
+            self.waiting = self.alive[: 1 + len(self.heats) - self.heat]
         if not self.waiting:
             self.finished = "finished"
             return

@@ -1,6 +1,7 @@
 """Maximum independent set and maximum clique: the heaviest set of vertices of which no two conflict."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -198,6 +199,13 @@ class IndependentSet(VertexSet):
 
     check_indices = False
     edges_conflict = True
+
+    def model_file(self) -> Path | None:
+        """A value function for annealing, which pays on large sparse graphs with no weights."""
+        n, plain = len(self.graph), type(self) is IndependentSet and (self.weights == 1).all()
+        suits = plain and 3000 <= n <= 100_000 and len(self.neighbours) <= 24 * n
+        return Path(__file__).with_name("models") / "mis.safetensors" if suits else None
+
     state_feature_names = ("log degrees", "beside none", "beside at most one")
 
     @cached_property

@@ -59,7 +59,7 @@ def _for_calls(task: Task, method: Portfolio, budget: Budget, seed: int, executo
     """None where whole searches do better. Under a limit on evaluations, the clock has no say."""
     if isinstance(method, Method):
         return Placement(Driver, executor) if method.batches else None
-    if getattr(method, "model", None) or any(map(task.offers, SHORTCUTS)):
+    if getattr(method, "model", None) or any(map(task.offers, (*SHORTCUTS, "model_file"))):
         return None
     if budget.evaluations is not None:
         if budget.evaluations > FEW_CALLS:

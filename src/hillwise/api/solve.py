@@ -11,12 +11,15 @@ import numpy as np
 
 from hillwise.api.instances import instance_name, problem_name
 from hillwise.api.options import make_method
+from hillwise.api.placement import Placement, placed
 from hillwise.api.verify import as_saved
 from hillwise.core.budget import Budget, require_number
-from hillwise.core.calls import require_executor
+from hillwise.core.calls import POOLS, require_executor
 from hillwise.core.driver import Driver
 from hillwise.core.errors import InputError, ObjectiveError, VerificationError
 from hillwise.core.protocol import Problem
+from hillwise.core.remote.cluster import attached, require_cluster
+from hillwise.core.remote.executor import Remote
 from hillwise.core.result import Assessment, Progress, Result, number
 from hillwise.core.search import Portfolio
 from hillwise.core.spaces import Space
@@ -24,6 +27,7 @@ from hillwise.core.task import Candidate, Task, Verdict
 from hillwise.learning.model import Model
 
 MOST_WORKERS = 1024
+HERE = Placement(Driver, None)
 
 
 def solve(
@@ -39,6 +43,7 @@ def solve(
     start: Any = None,
     callback: Callable[[Progress], Any] | None = None,
     executor: Any = None,
+    cluster: Any = None,
     compiled: bool = True,
     **options: Any,
 ) -> Result:
@@ -50,23 +55,30 @@ def solve(
     each improvement and every quarter of a second, and stops the run by returning True. With `compiled=False` the same
     engines run in Python, for a debugger. Further keywords are options of the method.
 
-    `executor` takes the calls of a slow objective, `workers` at a time: "threads", "processes", or any
-    `concurrent.futures` executor. If the objective raises or returns NaN, an `ObjectiveError` holds the `x` that
-    caused it and the `result` so far.
+    `executor` is "threads", "processes" or any `concurrent.futures` executor; `cluster` is the address of a Dask
+    scheduler. It takes the calls of a slow objective, `workers` at a time, or else `workers` independent searches.
+    If the objective raises or returns NaN, an `ObjectiveError` holds the `x` that caused it and the `result` so far.
 
         result = hw.solve(problem, "anneal", seconds=2)
     """
-    budget = require_limits(seconds, evaluations, target, seed, workers)
+    budget = require_limits(seconds, evaluations, target, seed, workers, cluster)
     require_executor(executor)
     task = Task(problem, compiled=compiled, start=None if start is None else as_saved(problem, start).solution)
     chosen = make_method(method, options, model)
     if followed := getattr(chosen, "model", None):
         followed.require_problem(problem_name(problem))
-    workers = workers or getattr(executor, "_max_workers", None) or cores()  # the standard pools tell their size
-    return run(task, chosen, budget, target=target, seed=seed, workers=workers, callback=callback, executor=executor)
+    limits: dict[str, Any] = {"target": target, "seed": seed, "callback": callback}
+    if executor is cluster is None:
+        return run(task, chosen, budget, workers=workers or cores(), **limits)
+    with attached(cluster, executor) as executor:
+        executor = executor if executor in POOLS else Remote(executor)
+        workers = workers or getattr(executor, "width", None) or cores()
+        with placed(task, chosen, budget, seed, workers, executor) as placement:
+            return run(task, chosen, budget, workers=workers, placement=placement, **limits)
 
 
-def require_limits(seconds: Any, evaluations: Any, target: Any, seed: Any, workers: Any) -> Budget:
+def require_limits(seconds: Any, evaluations: Any, target: Any, seed: Any, workers: Any, cluster: Any = None) -> Budget:
+    require_cluster(cluster)
     require_number("target", target)
     require_number("seed", seed, 0, whole=True)
     require_number("workers", workers, 1, MOST_WORKERS, whole=True)
@@ -82,12 +94,14 @@ def run(
     workers: int,
     target: float | None = None,
     callback: Callable[[Progress], Any] | None = None,
-    executor: Any = None,
+    placement: Placement = HERE,
 ) -> Result:
-    driver = Driver(
-        task, method, budget, target=target, seed=seed, workers=workers, callback=callback, executor=executor
+    driver = placement.driver(
+        task, method, budget, target=target, seed=seed, workers=workers, callback=callback, executor=placement.executor
     )
-    stop = driver.run(_accepted_start(task))
+    if placement.interrupted:
+        driver.interrupted.set()
+    stop = driver.run(_accepted_start(task) or placement.scored)
     failure, details = driver.failure, driver.details()
     try:
         answer = _unchecked_answer(task, driver.best) if failure else _answer(task, driver)

@@ -33,7 +33,8 @@ class Failure:
 def call(problem: Problem, x: np.ndarray) -> tuple[Any, Any] | Failure:
     """The objective and the violation of a solution, as the problem gives them."""
     try:
-        return problem.objective(x.copy()), problem.violation(x.copy()) if offers(problem, "violation") else ()
+        value, rules = problem.objective(x.copy()), problem.violation(x.copy()) if offers(problem, "violation") else ()
+        return value, tuple(rules) if isinstance(rules, tuple) else rules  # a user's named tuple might not pickle
     except Exception as error:
         return Failure(explain(error), error)
 

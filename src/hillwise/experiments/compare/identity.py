@@ -19,8 +19,9 @@ ATOMS = (str, int, float, complex, bool, type(None), type(...))
 
 @functools.cache
 def own_source() -> str:
-    """Of hillwise itself, which may have been edited with no change of version."""
-    return digest([file.read_bytes() for file in sorted(Path(__file__).parents[2].rglob("*.py"))])
+    """Of hillwise and its models, which may have been edited with no change of version."""
+    files = sorted(Path(__file__).parents[2].rglob("*"))
+    return digest([file.read_bytes() for file in files if file.suffix in (".py", ".safetensors")])
 
 
 def digest(root: Any) -> str:

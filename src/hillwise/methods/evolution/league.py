@@ -7,6 +7,7 @@ from concurrent.futures import Future, wait
 from typing import Any
 
 from hillwise.core.protocol import Problem
+from hillwise.core.remote.executor import Remote
 from hillwise.core.task import Task
 from hillwise.learning.trainer import Course, Cut
 from hillwise.methods.evolution.episodes import Job, Outcome, Player
@@ -55,6 +56,7 @@ class League:
     def __init__(self, course: Course, view: View) -> None:
         self.course, self.players, self.name = course, Players(view), uuid.uuid4().hex
         self.task = [*course.tasks, *course.held_out].__getitem__
+        self.remote = None if course.executor is None else Remote(course.executor)
 
     def play(self, jobs: list[Job]) -> list[Outcome]:
         """In one part for each worker."""
@@ -77,7 +79,7 @@ class League:
 
     def _submit(self, jobs: list[Job]) -> Future[list[Outcome]]:
         course = self.course
-        if course.executor is None:
+        if self.remote is None:
             return course.pool.submit(self.players.play, jobs, self.task, course.over)
         problems = {job.instance: self.task(job.instance).problem for job in jobs}
-        return course.executor.submit(play_elsewhere, self.name, self.players.view, problems, jobs)
+        return self.remote.submit(play_elsewhere, self.name, self.players.view, problems, jobs)

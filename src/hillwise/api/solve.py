@@ -122,6 +122,7 @@ def run(
         history=driver.history,
         report=task.problem.report(answer["x"].copy()) if "x" in answer and task.offers("report") else {},
         details=details,
+        subject=task.problem,
         **answer,
     )
     if failure:

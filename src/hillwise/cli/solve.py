@@ -1,6 +1,5 @@
 """`hillwise solve`."""
 
-import json
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from hillwise.cli.output import ANSWER, INTERRUPTED, NO_SOLUTION, say, show, sho
 from hillwise.cli.progress import progress_display
 from hillwise.core.calls import require_executor
 from hillwise.core.errors import ObjectiveError
+from hillwise.core.exports import export_format
 from hillwise.core.protocol import Problem, offers
 from hillwise.core.result import Result
 from hillwise.experiments.figures import figure_format
@@ -41,6 +41,7 @@ def solve_all(
         figure_format(plot)
 
     def solve_one(item: Item) -> int:
+        exported = out and export_format(item.instance, item.file(out))
         with progress_display(item.instance, item.name) as callback:
             given = {"start": start and item.file(start), "callback": callback, "executor": executor}
             try:
@@ -52,6 +53,8 @@ def solve_all(
         try:
             if out and result.x is None and item.file(out).exists():
                 say(f"note: {item.file(out)} is left as it was, as this run has no solution to put there")
+            elif out and result.x is None and exported:
+                say(f"note: {item.file(out)} is not written, as this run has no solution to put there")
             elif out:
                 result.save(item.file(out))
         finally:  # a full disk must not cost the printed answer, nor a closed pipe the saved one
@@ -70,8 +73,7 @@ def solve_all(
 def _in_full(problem: Problem, result: Result) -> str:
     if result.x is None:
         return str(result)
-    solution = result.to_dict()["solution"]
-    text = solution if isinstance(solution, str) else json.dumps(solution, ensure_ascii=False, default=str)
+    text = result.solution_text()
     if len(text) > MOST_SHOWN:
         text = f"{text[:MOST_SHOWN]}... (--out or --json gives all of it)"
     picture = problem.draw(result.x.copy()) if offers(problem, "draw") else ""

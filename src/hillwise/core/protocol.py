@@ -209,6 +209,9 @@ class Policies(Protocol):
 class Presentation(Protocol):
     """How people meet the problem. All optional, all Python."""
 
+    export_formats: tuple[str, ...]
+    """Goes with `export`, as in `(".csv",)`."""
+
     def label(self, x: np.ndarray) -> Any:
         """The solution in the user's own terms, as JSON data."""
 
@@ -223,6 +226,15 @@ class Presentation(Protocol):
 
     def draw(self, x: np.ndarray) -> str:
         """A picture in plain text."""
+
+    def plot(self, x: np.ndarray, axis: Any) -> None:
+        """Draw a feasible solution on a Matplotlib axis. A title that it sets goes below the result's own."""
+
+    def export(self, x: np.ndarray, extension: str) -> str:
+        """The text of a file that holds the solution, for one of the extensions in `export_formats`."""
+
+    def read_export(self, path: Any) -> Any:
+        """The solution in such a file, as `label` gives it."""
 
     @classmethod
     def read(cls, path: Any, **options: Any) -> Any:

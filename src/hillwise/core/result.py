@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from hillwise.core.errors import InputError
+from hillwise.core.exports import export_format
 from hillwise.core.files import write_whole
 
 SOLUTION_VERSION = 1
@@ -72,25 +74,56 @@ class Result:
     """The solution as the objective takes it."""
     history: list[Progress] = field(default_factory=list, repr=False)
     """The improvements, as seen between rounds."""
+    subject: Any = field(default=None, repr=False)
+    """The problem that was solved, which draws and exports the solution. Pickling leaves it behind."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"subject": None}  # it may be large, or hold a lambda
 
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON data."""
-        data = {name: value for name, value in vars(self).items() if name not in ("x", "history")}
+        data = {name: value for name, value in vars(self).items() if name not in ("x", "history", "subject")}
         return plain_data(data | {"nearest": self.nearest and self.nearest.to_dict()})
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the JSON file that `verify` and `start` read."""
-        text = json.dumps({"format_version": SOLUTION_VERSION} | self.to_dict(), default=str)
-        write_whole(Path(path), f"{text}\n".encode())
+        """Write a file that `verify` and `start` read: JSON, or a format that the problem exports, such as .tour."""
+        if not (extension := export_format(self.subject, path)):
+            text = json.dumps({"format_version": SOLUTION_VERSION} | self.to_dict(), default=str) + "\n"
+        elif self.x is None:
+            raise InputError("the result holds no solution to export", path)
+        else:
+            text = self.subject.export(self.x.copy(), extension)
+        write_whole(Path(path), text.encode())
 
-    def __str__(self) -> str:
+    def plot(self, axis: Any = None) -> Any:
+        """Draw the solution on a Matplotlib axis, or on a new figure, and return the axis."""
+        from hillwise.core.display.solution import plot_solution
+
+        return plot_solution(self, axis)
+
+    def _repr_html_(self) -> str:
+        from hillwise.core.display.notebook import result_html
+
+        return result_html(self)
+
+    def solution_text(self) -> str:
+        solution = plain_data(self.solution)
+        return solution if isinstance(solution, str) else json.dumps(solution, ensure_ascii=False, default=str)
+
+    def headline(self) -> str:
         head = f"{self.problem}{f' {self.instance}' if self.instance else ''}: "
         if self.value is None:
             head += "infeasible (proved)" if self.status == "infeasible" else "no feasible solution found"
         else:
             head += f"{number(self.value)} ({self.status}"
             head += f"; bound {number(self.bound)}, gap {self.gap:.2%})" if self.bound is not None and self.gap else ")"
-        lines = [head, f"{self.method}, {self.seconds:.3g} s, {self.evaluations:,} evaluations, stop: {self.stop}"]
+        return head
+
+    def __str__(self) -> str:
+        lines = [
+            self.headline(),
+            f"{self.method}, {self.seconds:.3g} s, {self.evaluations:,} evaluations, stop: {self.stop}",
+        ]
         if ran := self.details.get("ran"):
             lines.append("ran " + ", ".join(name + " (won)" * (name == self.details["winner"]) for name in ran))
         for name, figure in self.report.items():

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hillwise.core.display.canvas import AS_TEXT, SIZE, WIDE, new_axis, shortened
+from hillwise.core.display.progress import plot_progress
 from hillwise.core.result import Result
-from hillwise.experiments.figures import SIZE, save_figure
+from hillwise.experiments.figures import save_figure
 from hillwise.experiments.schemata_plot import plot_schemata
 from hillwise.experiments.value_plot import plot_value
 from hillwise.methods.tabular.simulation import Simulation
@@ -19,10 +21,8 @@ if TYPE_CHECKING:
 def plot(result: Result | Simulation, axis: "Axes | None" = None) -> "Axes":
     """Draw what a result or simulation learned: a curve, a value function or a network; else the best value in time."""
     if axis is None:
-        from matplotlib import pyplot
-
-        axis = pyplot.subplots(figsize=SIZE, layout="constrained")[1]
-    if isinstance(result, Result) and result.details.get("network"):
+        axis = new_axis()
+    if isinstance(result, Result) and _has_network(result):
         return plot_schemata(result, axis)
     if isinstance(result, Simulation):
         _learning(result.columns(), axis)
@@ -33,9 +33,9 @@ def plot(result: Result | Simulation, axis: "Axes | None" = None) -> "Axes":
         elif "surface" in result.details:
             plot_value(result, axis)
         else:
-            _progress(result, axis)
+            plot_progress(result, axis)
         title = f"{result.method} on {result.problem} {result.instance or ''}".strip()
-    axis.set_title(title if len(title) <= 70 else f"{title[:67]}...", parse_math=False)
+    axis.set_title(shortened(title, 60), size=11, **AS_TEXT)
     axis.grid(alpha=0.3)
     if axis.get_lines():
         axis.legend()
@@ -43,8 +43,16 @@ def plot(result: Result | Simulation, axis: "Axes | None" = None) -> "Axes":
 
 
 def save_plot(result: Result | Simulation, path: str | PathLike[str]) -> None:
-    """Write the plot in the format that the file's extension names, or as PNG if it has none."""
-    save_figure(path, partial(plot, result))
+    """Write the plot, beside a result's solution, in the format that the file's extension names, or else as PNG."""
+    if isinstance(result, Simulation):
+        save_figure(path, partial(plot, result))
+    else:
+        size = (2 * SIZE[0], WIDE[1]) if _has_network(result) else WIDE  # its labels need the full width
+        save_figure(path, result.plot, partial(plot, result), size=size)
+
+
+def _has_network(result: Result) -> bool:
+    return len(result.details.get("network") or ()) > 1
 
 
 def _learning(curve: dict[str, list[Any]], axis: "Axes") -> None:
@@ -55,17 +63,3 @@ def _learning(curve: dict[str, list[Any]], axis: "Axes") -> None:
         axis.set_xscale("symlog", linthresh=10)
     axis.set(xlabel="episodes", ylabel="rewards in an episode")
     axis.set_xlim(left=0)
-
-
-def _progress(result: Result, axis: "Axes") -> None:
-    if result.value is None:
-        axis.text(0.5, 0.5, "no feasible solution", ha="center", transform=axis.transAxes)
-    else:
-        seconds = [*(step.seconds for step in result.history), result.seconds]
-        values = np.array([*(step.value for step in result.history), result.value], float)
-        axis.plot(seconds, values, drawstyle="steps-post", marker=".", label="best value")
-        if seconds[-1] > 100 * seconds[0] > 0:
-            axis.set_xscale("log")
-    if result.bound is not None:
-        axis.axhline(result.bound, color="grey", linestyle="--", label="final bound")
-    axis.set(xlabel="seconds", ylabel="value")

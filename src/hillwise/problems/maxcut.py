@@ -9,6 +9,7 @@ import numpy as np
 from hillwise.core.bridge.primitives import bit
 from hillwise.problems.bitsets import full_set, holds
 from hillwise.problems.graphs import GraphProblem, summable
+from hillwise.problems.pictures.graphs import plot_cut
 
 NORM, OPEN_WEIGHT, UNPAID, DECIDED = range(4)
 
@@ -44,6 +45,9 @@ class MaxCut(GraphProblem):
         n = len(self.graph)
         proof = 0.5 if n <= 50 else 0.1 if n <= 100 else 0.005 if n <= 10_000 else 0.0
         return {"exact": proof, "anneal": 1 - proof}
+
+    def plot(self, x: np.ndarray, axis: Any) -> None:
+        plot_cut(self.graph, self.tails, x, axis)
 
     # Moves: a vertex changes sides.
 

@@ -11,6 +11,7 @@ from hillwise.core.errors import InputError
 from hillwise.core.spaces import Permutation
 from hillwise.formats.arrays import MOST_NUMBERS, as_numbers, parse_array, read_arrays, table_text
 from hillwise.problems.bitsets import full_set, holds
+from hillwise.problems.pictures.rows import plot_row
 
 
 class Sort:
@@ -79,6 +80,9 @@ class Sort:
         x = np.zeros_like(order)
         x[np.argsort(row, kind="stable")] = order
         return x
+
+    def plot(self, x: np.ndarray, axis: Any) -> None:
+        plot_row(self.numbers[x], axis)
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> Self | list[Self]:

@@ -1,13 +1,14 @@
 """The deceptive trap function."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from hillwise.core.budget import require_number, require_switch
 from hillwise.core.errors import InputError
 from hillwise.core.spaces import MOST_VARIABLES, Binary
+from hillwise.problems.pictures.rows import plot_blocks
 
 
 @dataclass(eq=False)
@@ -34,6 +35,9 @@ class Trap:
                 ones += x[self.blocks[block, at]]
             total += k if ones == k else k - 1 - ones
         return total
+
+    def plot(self, x: np.ndarray, axis: Any) -> None:
+        plot_blocks(x[self.blocks], axis)
 
     @classmethod
     def generate(cls, rng: np.random.Generator, n: int, k: int = 5, shuffle: bool = False) -> Self:

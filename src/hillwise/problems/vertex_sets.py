@@ -11,6 +11,7 @@ from hillwise.core.spaces import Binary
 from hillwise.problems.bitsets import holds
 from hillwise.problems.conflicts import Candidates, Conflicts
 from hillwise.problems.graphs import GraphProblem, summable
+from hillwise.problems.pictures.graphs import plot_vertex_set
 from hillwise.problems.tightness import Tightness
 
 
@@ -52,6 +53,9 @@ class VertexSet(GraphProblem):
             for other in chosen[(joined == self.edges_conflict) & (chosen != vertex)]:
                 return [f"{'an' if self.edges_conflict else 'no'} edge joins {labels[vertex]} and {labels[other]}"]
         return []
+
+    def plot(self, x: np.ndarray, axis: Any) -> None:
+        plot_vertex_set(self.graph, self.tails, x, axis)
 
     def initial(self, rng: np.random.Generator) -> np.ndarray:
         return np.zeros(len(self.graph), np.int64)

@@ -20,6 +20,7 @@ from hillwise.problems.binpack.exchanges import Exchanges, Packing
 from hillwise.problems.binpack.first_fit import first_fit
 from hillwise.problems.binpack.shifts import Shifts
 from hillwise.problems.labels import positions
+from hillwise.problems.pictures.items import plot_bins
 
 MOVES = ("exchanges", "single")
 MOST_DRAWN, BAR = 20, 30  # bins, and characters for a full one
@@ -215,6 +216,9 @@ class BinPacking:
             parts = " + ".join([*map(self._text, sizes[:8]), *["..."] * (len(sizes) > 8)])
             lines.append(f"{number:>2} |{bar:<{BAR}}| {self._text(sum(sizes))} = {parts}")
         return "\n".join(lines + [f"and {len(bins) - MOST_DRAWN:,} more"] * (len(bins) > MOST_DRAWN))
+
+    def plot(self, x: np.ndarray, axis: Any) -> None:
+        plot_bins(self.sizes / self.scale, self.capacity / self.scale, x, axis)
 
     def _text(self, size: Any) -> str:
         return unscaled_text(size, self.scale)

@@ -19,6 +19,7 @@ from hillwise.formats.limits import LIMITS
 from hillwise.problems.knapsack.bounds import Relaxation
 from hillwise.problems.knapsack.bundles import bundle_starts
 from hillwise.problems.labels import chosen_bits, chosen_labels
+from hillwise.problems.pictures.items import plot_knapsack
 
 MOST_DRAWN = 20  # items
 FINE = 0.1  # the share of a typical bundle below which a policy sees differences in proportion
@@ -253,6 +254,10 @@ class Knapsack:
             lines.append(f"and {len(chosen) - MOST_DRAWN:,} more")
         weight, capacity = (unscaled_text(number, self.weight_scale) for number in (self.weights @ x, self.capacity))
         return "\n".join([*lines, f"{len(chosen):,} of {len(x):,} items, weight {weight} of {capacity}"])
+
+    def plot(self, x: np.ndarray, axis: Any) -> None:
+        values, weights = self.values / self.value_scale, self.weights / self.weight_scale
+        plot_knapsack(values, weights, self.capacity / self.weight_scale, self._labels(), x, axis)
 
     def _row(self, item: Any) -> tuple[str, str]:
         return unscaled_text(self.values[item], self.value_scale), unscaled_text(self.weights[item], self.weight_scale)

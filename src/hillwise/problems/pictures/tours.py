@@ -69,5 +69,6 @@ def _legs(cities: Cities, matrix: np.ndarray, x: np.ndarray, axis: Axis) -> None
     if named := len(x) <= MOST_NAMED:
         labels = [canvas.shortened(cities.labels[city], 16) for city in x]
         axis.set_xticks(shown + 1, labels, rotation=90 * (sum(map(len, labels)) > 45), size=8, **AS_TEXT)
-    canvas.as_chart(axis, "city, in the order of the tour" if named else "leg", "distance to the next city")
+    legs = "leg" + f" ({len(shown):,} drawn)" * (len(shown) < len(x))
+    canvas.as_chart(axis, "city, in the order of the tour" if named else legs, "distance to the next city")
     axis.set_title(f"{len(x):,} cities; a dot is the distance to the nearest one")

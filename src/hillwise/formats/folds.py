@@ -53,7 +53,7 @@ def read_fold(path: FilePath, sequence: str) -> np.ndarray:
     bonds = np.diff(points, axis=0)
     bonds = bonds / ((np.median(np.abs(bonds).max(axis=1)) if len(bonds) else 0) or 1)
     steps = np.rint(bonds)
-    for at in np.flatnonzero((np.abs(steps).sum(axis=1) != 1) | (np.abs(bonds - steps).max(axis=1) > 0.02)):
+    for at in np.flatnonzero((np.abs(steps).sum(axis=1) != 1) | (np.abs(bonds - steps).max(axis=1) > 0.02)).tolist():
         raise InputError(f"residue {at + 2} is not one step along an axis from the one before", path, lines[at + 1])
     return steps.astype(np.int64)
 

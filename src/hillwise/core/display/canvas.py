@@ -58,8 +58,8 @@ def segments(axis: Axis, starts: np.ndarray, ends: np.ndarray, width: float, col
 
     broken = np.stack([starts, ends, np.full(starts.shape, np.nan)], axis=1).reshape(-1, 2)
     strokes = [broken[at : at + 3 * STROKE] for at in range(0, len(broken), 3 * STROKE)]
-    style = {"capstyle": "round", "rasterized": len(starts) > MOST_VECTORS} | style
-    axis.add_collection(LineCollection(strokes, linewidths=width, colors=colour, **style), autolim=False)
+    defaults: dict[str, Any] = {"capstyle": "round", "rasterized": len(starts) > MOST_VECTORS}
+    axis.add_collection(LineCollection(strokes, linewidths=width, colors=colour, **defaults | style), autolim=False)
     axis.update_datalim(np.concatenate([starts, ends]))
     axis.autoscale_view()
 

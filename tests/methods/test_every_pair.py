@@ -1,6 +1,7 @@
 """Every method on every problem, against enumeration. A new method or problem is tested by being listed."""
 
 import copy
+import os
 from functools import cache
 
 import pytest
@@ -35,9 +36,16 @@ SMALL = {
     Jobs: "random:n=6",
 }
 PROBLEMS = [*listing()["problems"], *(problem for problem in SMALL if isinstance(problem, type))]
-SHARED_ENGINE = {"td", "rout", "schemata", "ga", "neat", "dqn", "actor-critic", "boosting", "mlp", "seq2seq"}
-FEW = ("sort", "knapsack", Jobs)
-"""The problems for a method that meets problems only through the engine of another, which is tested on all."""
+SAMPLED = {
+    **dict.fromkeys(["td", "rout"], ("binpack", Jobs)),
+    **dict.fromkeys(["ga", "neat", "dqn", "actor-critic", "boosting", "mlp", "seq2seq"], ("sort", Jobs)),
+    "stage": ("binpack", "maxcut", "mis", "channel", Jobs),
+    "linkage": ("trap", "knapsack", "tsp", Assignment, Jobs),
+    "schemata": ("trap", Assignment, Jobs),
+    "es": ("sort", "knapsack", "mis", Jobs),
+    "ppo": ("sort", "knapsack", "mis", "maxcut", "tsp", "hp", Auction, Jobs),
+}
+"""Compiling every pair takes long, so these methods meet only some problems unless EVERY_PAIR=1 is set."""
 UNCOMPILED = {("tsp", "linkage")}  # it calls the referee, which is written for NumPy
 COMPLETE = {"exact", "diagram", "auto"}
 
@@ -47,7 +55,7 @@ PAIRS = [
     for problem in PROBLEMS
     for method, about in listing()["methods"].items()
     if all(hasattr(problem_class(problem), hook) for hook in about["needs"])
-    and (method not in SHARED_ENGINE or problem in FEW)
+    and (os.environ.get("EVERY_PAIR") or problem in SAMPLED.get(method, [problem]))
 ]
 each_pair = pytest.mark.parametrize(("problem", "method"), PAIRS)
 

@@ -15,8 +15,6 @@ class Graph(Reader):
     """structure2vec (Dai et al. 2017) on the open elements, run again at each step."""
 
     linked = True
-    among_candidates = False
-    """Whether an element that is no candidate is out of play, though it is open."""
 
     def __init__(self, columns: int, units: int, layers: int, signals: int) -> None:
         super().__init__(columns, units, layers, signals)

@@ -13,7 +13,7 @@ from hillwise.methods.neural.graph import Graph
 from hillwise.methods.neural.inputs import Steps
 from hillwise.methods.neural.options import Neural
 from hillwise.methods.neural.readers import Attention, Pointer, Reader, Tensors
-from hillwise.methods.policy.arena import View
+from hillwise.methods.policy.arena import GAMES, View
 from hillwise.methods.policy.board import RULE
 
 READERS = {"mlp": Reader, "pointer": Pointer, "attention": Attention, "graph": Graph}
@@ -54,7 +54,9 @@ class Network(nn.Module):
     def of(cls, options: Neural, view: View, task: Task, seed: int = 0) -> "Network":
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
-            return cls(options, view.feature_names(task), view.columns(task))
+            network = cls(options, view.feature_names(task), view.columns(task))
+        network.reader.among_candidates = view.learn not in GAMES
+        return network
 
     def forward(self, code: Tensors, steps: Steps, memory: Tensors, valued: bool = False) -> Output:
         signals, context, memory = self.reader(code, steps, memory)

@@ -18,6 +18,8 @@ class Reader(nn.Module):
 
     recurrent = linked = False
     """Whether it has a memory of the steps before, and whether it reads the links."""
+    among_candidates = False
+    """Whether an element that is no candidate is out of play, though it is open, as in a diagram."""
 
     def __init__(self, columns: int, units: int, layers: int, signals: int) -> None:
         super().__init__()
@@ -49,8 +51,8 @@ def _heads(x: Tensor, count: int) -> Tensor:
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
     count = max(1, math.gcd(queries.shape[-1], 8 * HEAD) // HEAD)
-    parts = (_heads(part, count) for part in (queries, keys, values))
-    return F.scaled_dot_product_attention(*parts, attn_mask=mask[:, None]).transpose(1, 2).flatten(2)
+    queries, keys, values = (_heads(part, count) for part in (queries, keys, values))
+    return F.scaled_dot_product_attention(queries, keys, values, attn_mask=mask[:, None]).transpose(1, 2).flatten(2)
 
 
 def _rows(table: Tensor, elements: Tensor) -> Tensor:
@@ -97,7 +99,8 @@ class _Layer(nn.Module):
 
     def forward(self, x: Tensor, present: Tensor) -> Tensor:
         share = present[:, None] / present.sum(1)[:, None, None]
-        x = self._normalised(x + self.mix(_attend(*self.project(x).chunk(3, -1), present[:, None])), share, 0)
+        queries, keys, values = self.project(x).chunk(3, -1)
+        x = self._normalised(x + self.mix(_attend(queries, keys, values, present[:, None])), share, 0)
         return self._normalised(x + self.feed(x), share, 1)
 
     def _normalised(self, x: Tensor, share: Tensor, which: int) -> Tensor:

@@ -81,7 +81,7 @@ class Learner(Method, Trainer):
         seed = int(rng.integers(2**31))
         training = options.begin(Course(learn, [task], [task], seed, 1, ThreadPoolExecutor(1), lambda: False))
         assert isinstance(training, PolicyTraining)
-        return _Practising(training, self.model and decoding(self.model, task, rng), self.model)
+        return _Practising(training, decoding(self.model, task, rng) if self.model else None, self.model)
 
 
 def is_policy(model: Model) -> bool:

@@ -195,12 +195,12 @@ class BinPacking:
         packed = positions([item for items in bins for item in items], self._labels(), "item")
         x[packed] = np.repeat(np.arange(len(bins)), [len(items) for items in bins])
         if (x < 0).any():
-            raise InputError(f"item {self._labels()[np.argmax(x < 0)]} is in no bin")
+            raise InputError(f"item {self._labels()[int(np.argmax(x < 0))]} is in no bin")
         return x
 
     def broken(self, x: np.ndarray) -> list[str]:
         capacity, labels = self._text(self.capacity), self._labels()
-        for item in np.flatnonzero(self.sizes > self.capacity):
+        for item in np.flatnonzero(self.sizes > self.capacity).tolist():
             return [f"item {labels[item]} has size {self._text(self.sizes[item])}, and the capacity is {capacity}"]
         return [
             f"the bin with item {labels[items[0]]} holds {self._text(load)}, and the capacity is {capacity}"

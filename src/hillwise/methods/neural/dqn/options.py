@@ -98,9 +98,7 @@ class DQN(Reinforced):
         return 0.5
 
     def policy(self, weights: Arrays, task: Task) -> Policy:
-        policy: Any = Reinforced.policy(self.settled(), weights, task)
-        policy.network.reader.among_candidates = self.learn in KINDS
-        return policy
+        return Reinforced.policy(self.settled(), weights, task)
 
     def begin(self, course: Course) -> Training:
         options = dataclasses.replace(self, learn=course.learn).settled()

@@ -165,8 +165,6 @@ class OrderingTraining(QTraining):
         self.relaxed = course.learn == "relaxed"
         self.width = options.validation_width or max(options.width or 1, RELAXED_WIDTH * self.relaxed)
         self.view = dataclasses.replace(options, width=self.width).view()  # the arena keeps that of training
-        for network in self.networks().values():
-            network.reader.among_candidates = True  # type: ignore[assignment]
 
     def examined(self, weights: Arrays) -> Policy:
         return self.options.policy(weights, self.course.tasks[0])

@@ -60,8 +60,13 @@ def small_tours():
 
 
 def large_tours():
-    model, seconds = trained("tsp", "uniform:n=50,count=500", evaluations=2_000_000, **TOURS)
-    print(f"\nThe policy was trained for {seconds:.0f} s.")
+    imitation = {"method": "mlp", "teacher": "climb", "teacher_evaluations": 1000, "device": "cpu"}
+    trainings = [
+        trained("tsp", "uniform:n=20-50,count=1000", evaluations=1_500_000, **imitation),
+        trained("tsp", "uniform:n=50,count=500", evaluations=2_000_000, **TOURS),
+    ]
+    yield "CPU seconds of training", *(round(seconds) for _, seconds in trainings), None, None
+    models = [*(model for model, _ in trainings), trainings[0][0].untrained()]
     files = [(name, *hw.read("tsp", source), value) for name, source, value in harness.known("tsp")]
     cases = [(name, [tour], best) for name, tour, best in files if tour.cities.metric in ("EUC_2D", "CEIL_2D")]
     cases = [case for case in cases if case[1][0].n <= 1002]
@@ -72,7 +77,7 @@ def large_tours():
         cases.append((f"10 uniform of {n}, against `climb`", tours, best))
     for name, tours, best in cases:
         edges = np.array([hw.solve(tour, "greedy").value for tour in tours])
-        yield name, gap(values(model, tours), best), gap(values(model.untrained(), tours), best), gap(edges, best)
+        yield name, *(gap(values(model, tours), best) for model in models), gap(edges, best)
 
 
 def ppo_speed(n=10, steps=300_000):
@@ -119,8 +124,8 @@ def main():
     header = ["Trainer", "Network", "CPU seconds", "2-10 numbers", "50 numbers"]
     harness.table("Sorting: percent of unseen arrays sorted exactly", header, sorting())
     harness.table("20-city tours: best of 20 starts", ["Policy", "Trained, s", "Gap, %"], small_tours())
-    header = ["Instance", "Policy", "Untrained (nearest neighbour)", "Greedy edges"]
-    harness.table("A policy trained on 50 cities: gap of one rollout, %", header, large_tours())
+    header = ["Instance", "`mlp`, imitating `climb`", "`actor-critic`", "Untrained (nearest neighbour)", "Greedy edges"]
+    harness.table("Policies trained on up to 50 cities: gap of one rollout, %", header, large_tours())
     if harness.installed("sb3_contrib"):
         header = ["Units", "hillwise", "MaskablePPO, the same MLP", "Ratio", "MaskablePPO, its own MLP"]
         harness.table("PPO: steps a second on sorting ten numbers", header, ppo_speed())

@@ -101,8 +101,7 @@ def test_processes_take_the_calls():
     assert hw.maximize(pid, hw.Binary(9), evaluations=5, executor="processes", workers=2).value != os.getpid()
     with ProcessPoolExecutor(2, get_context("fork")) as pool:
         assert hw.maximize(np.sum, hw.Binary(4), evaluations=99, executor=pool).value == 4
-        with pytest.raises(ObjectiveError, match="needs no pickling"):
-            hw.maximize(pid, hw.Binary(9), evaluations=5, executor=pool)
+        assert hw.maximize(pid, hw.Binary(9), evaluations=5, executor=pool).value != os.getpid()
 
 
 def test_threads_take_the_calls_side_by_side():
@@ -136,10 +135,10 @@ def chosen(objective, **limits):
 
 def test_auto_decides_by_counts_under_a_limit_on_them_and_else_by_the_cost_of_a_call():
     log = Log()
-    assert [chosen(log, evaluations=count) for count in (300, 10**6)] == [["surrogate"], ["anneal"]]
+    assert [chosen(log, evaluations=count) for count in (300, 10**6)] == [["surrogate"], ["race"]]
     assert not log.calls
     assert chosen(lambda x: time.sleep(0.06) or 0, seconds=10) == ["surrogate"]
-    assert chosen(len, seconds=1) == ["anneal"]
+    assert chosen(len, seconds=1) == ["race"]
 
 
 def test_few_calls_are_spent_better_than_by_annealing():
@@ -194,8 +193,6 @@ def test_no_call_starts_once_the_time_is_up(method, monkeypatch):
 
 
 def test_an_executor_is_checked():
-    with pytest.raises(hw.InputError, match="anneal makes no batches"):
-        hw.maximize(rugged, hw.Binary(9), "anneal", executor="threads")
     with pytest.raises(hw.InputError, match="executor must be"):
         hw.maximize(rugged, hw.Binary(9), executor=4)
 

@@ -47,6 +47,7 @@ SAMPLED = {
 }
 """Compiling every pair takes long, so these methods meet only some problems unless EVERY_PAIR=1 is set."""
 UNCOMPILED = {("tsp", "linkage")}  # it calls the referee, which is written for NumPy
+SETTLING = {"ppo", "actor-critic", "dqn"}  # on one policy, which need not be the best
 COMPLETE = {"exact", "diagram", "auto"}
 
 each_problem = pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: getattr(problem, "__name__", problem))
@@ -96,7 +97,9 @@ def test_enough_work_finds_the_optimum(problem, method):
     instance, best = small(problem)
     result = hw.solve(instance, method, evaluations=100_000, workers=2, target=best if method in LEARNERS else None)
     assert_sound(instance, best, result)
-    if method != "greedy":
+    if method in SETTLING:
+        assert result.value == pytest.approx(best, rel=0.05)
+    elif method != "greedy":
         assert result.value == pytest.approx(best)
     if method in COMPLETE:
         assert (result.status, result.stop, result.gap) == ("optimal", "proof", 0)

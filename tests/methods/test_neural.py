@@ -13,9 +13,11 @@ from users import Assignment
 import hillwise as hw
 from examples.auction import Auction
 from hillwise.core.task import Task
+from hillwise.methods.neural.device import Device
 from hillwise.methods.neural.inputs import scene_of, steps_of
 from hillwise.methods.neural.network import Network
 from hillwise.methods.neural.options import NETWORKS
+from hillwise.methods.neural.wiring import Dense
 from hillwise.methods.policy.arena import Arena, logits
 
 ONE = {"workers": 1, "device": "cpu"}
@@ -174,8 +176,8 @@ def test_the_scores_that_a_gpu_computes_are_those_of_a_cpu(monkeypatch):
 @pytest.mark.parametrize("network", NETWORKS)
 def test_mixed_precision_trains(network, monkeypatch):
     """The casts are those of a GPU, but a CPU does them."""
-    from hillwise.methods.neural.device import Device
-
+    monkeypatch.setattr("hillwise.methods.neural.graph._wiring", lambda tensor: Dense)
+    monkeypatch.setattr("hillwise.methods.neural.network.PACKED_ON", None)
     monkeypatch.setattr(Device, "of", lambda options, threads: Device(torch.device("cpu"), threads, half=True))
     arrays = hw.read("sort", "random:n=4,count=10")
     model = hw.train(arrays, method="ppo", network=network, units=16, batch=2, evaluations=200, workers=1)

@@ -10,6 +10,7 @@ from users import Assignment, Jobs
 import hillwise as hw
 from examples.team import ProvableTeam, Team
 from hillwise.methods import METHODS
+from hillwise.methods.policy.learner import LEARNERS
 from hillwise.methods.tree import exact
 
 LOCAL = ["climb", "anneal", "temper", "tabu"]
@@ -31,7 +32,7 @@ def test_equal_seeds_give_equal_runs(method, workers):
     problem, runs = graph(), {}
     for turn, seed in enumerate((0, 7, 0, 7)):
         np.random.seed(turn)  # noqa: NPY002
-        evaluations = 3000 if method == "linkage" else 60_000
+        evaluations = 3000 if method == "linkage" else 12_000 if method in LEARNERS else 60_000
         result = hw.solve(problem, method, evaluations=evaluations, seed=seed, workers=workers)
         assert runs.setdefault(seed, trace(result)) == trace(result)
     assert method in ("greedy", "exact", "diagram") or runs[0] != runs[7]
@@ -145,7 +146,8 @@ def test_ctrl_c_returns_the_best_so_far():
 @pytest.mark.parametrize("method", UNIVERSAL)
 @pytest.mark.parametrize("space", [hw.Binary(0), hw.Binary(1), hw.Permutation(1), hw.Integers([1, 1])], ids=repr)
 def test_tiny_spaces(method, space):
-    result = hw.maximize(lambda x: x.sum(), space, method, evaluations=50, compiled=False)
+    evaluations = 2500 if method in LEARNERS else 50  # they play a whole batch of episodes at once
+    result = hw.maximize(lambda x: x.sum(), space, method, evaluations=evaluations, compiled=False)
     assert result.value == space.last().sum()
 
 

@@ -20,6 +20,7 @@ from hillwise.core.errors import InputError, log, unknown_name
 from hillwise.core.files import require_writable_file, write_whole
 from hillwise.core.interrupts import deferring_interrupts
 from hillwise.core.protocol import Problem, offers
+from hillwise.core.remote.executor import Remote
 from hillwise.core.task import Task
 from hillwise.learning.model import Model, fingerprint, load
 from hillwise.learning.trainer import Course, Cut, Trainer, Training
@@ -80,7 +81,7 @@ def train(
         able = ", ".join(name for name, kind in TRAINERS.items() if kind.distributes)
         raise InputError(f"{trainer.name} trains in this process alone; an executor serves {able}")
     make_room(out, resumed=resume is True)
-    stop, threads = threading.Event(), workers or cores()
+    stop, threads = threading.Event(), workers or (executor and Remote(executor).width) or cores()
     with ThreadPoolExecutor(threads) as pool:
         over = _Over(budget, stop)
         training = trainer.begin(Course(learn, *_split(problems, seed), seed, threads, pool, over, executor))

@@ -78,9 +78,9 @@ def solve(
     start
         A saved solution to start from, or a folder of them.
     out
-        The file to save the result in; a folder for several instances.
+        The file to save the result in, or to export it to, such as NAME.tour; a folder for several instances.
     plot
-        The file to plot the progress in; a folder for several instances.
+        The file to draw the solution and the progress in; a folder for several instances.
     """
     from hillwise.cli.solve import solve_all
     from hillwise.core.remote.cluster import attached
@@ -99,7 +99,7 @@ def verify(problem: Problem, input: str, solution: Path, /, *, common: Common = 
     input
         The instance.
     solution
-        What `solve --out` wrote, a bare JSON solution, or a TSPLIB tour.
+        What `solve --out` wrote, or a bare JSON solution.
     """
     from hillwise.cli.commands import verify_all
 
@@ -171,7 +171,7 @@ def train(
     learn
         The choice to learn; `hillwise list` shows those of each trainer.
     method
-        The trainer.
+        The trainer. With neither this nor --learn, whatever beats `auto` at `--set solve_seconds=S` a solve.
     width
         Of the diagrams to train on.
     resume
@@ -305,7 +305,7 @@ def generate(problem: Problem, family: str, /, *, out: Path, seed: int = 0, comm
     family
         Such as ba:n=90-100,m=4,count=100,seed=1.
     out
-        The folder to write to.
+        The folder to write to; for sort, also NAME.csv, one table of all arrays.
     seed
         For a family that names no seed.
     """

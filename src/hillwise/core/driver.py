@@ -16,7 +16,7 @@ import numpy as np
 
 from hillwise.core.budget import Budget, Terms
 from hillwise.core.derived.scorer import objective_failure, scorers
-from hillwise.core.errors import InputError, ObjectiveError
+from hillwise.core.errors import ObjectiveError
 from hillwise.core.interrupts import deferring_interrupts
 from hillwise.core.protocol import require
 from hillwise.core.result import Progress
@@ -112,8 +112,6 @@ class Driver:
 
     def _form_teams(self) -> None:
         shares, terms = self.method.shares(self.task), self.task.terms
-        if terms.executor is not None and not any(member.batches for member, _ in shares):
-            raise InputError(f"{self.method.name} makes no batches for an executor; use auto, linkage or schemata")
         head_start = HEAD_START_SECONDS if self.budget.evaluations is None else HEAD_START_EVALUATIONS
         self.teams = [Team(member, share, k * head_start) for k, (member, share) in enumerate(shares)]
         terms.alone = len(shares) == 1

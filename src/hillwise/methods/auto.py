@@ -125,10 +125,10 @@ def _loaded(path: Path, version: int) -> Model:
 def _frugal(task: Task) -> Method | None:
     """The method for a slow objective, or None. Under a limit on evaluations, the clock has no say."""
     terms, budget = task.terms, task.terms.budget
-    if terms.executor is None and any(map(task.offers, SHORTCUTS)):
+    if any(map(task.offers, SHORTCUTS)):
         return None
     if budget.evaluations is not None:
-        return _learner(task, budget.evaluations) if budget.evaluations <= FEW_CALLS or terms.executor else None
+        return _learner(task, budget.evaluations) if budget.evaluations <= FEW_CALLS else None
     if terms.executor is not None:  # the objective may not even work on this machine, so no call is timed
         return _learner(task, 0)
     if budget.seconds == 0 or (cost := seconds_per_call(task, COSTLY_SECONDS)) < COSTLY_SECONDS:

@@ -81,7 +81,10 @@ class Learner(Method, Trainer):
         seed = int(rng.integers(2**31))
         training = options.begin(Course(learn, [task], [task], seed, 1, ThreadPoolExecutor(1), lambda: False))
         assert isinstance(training, PolicyTraining)
-        return _Practising(training, decoding(self.model, task, rng) if self.model else None, self.model)
+        if self.model:
+            training.adopt(self.model.weights)
+        weights = self.model.weights if self.model else training.weights()
+        return _Practising(training, Decoding(task, training.view, options.policy(weights, task), rng))
 
 
 def is_policy(model: Model) -> bool:
@@ -148,15 +151,14 @@ class PolicyTraining(Training):
 
 
 class _Practising(Paced):
-    def __init__(self, training: PolicyTraining, first: Decoding | None, model: Model | None) -> None:
+    """One greedy episode comes first, so that there is an answer before a whole batch has ended."""
+
+    def __init__(self, training: PolicyTraining, first: Decoding) -> None:
         self.training, self.first, self.progress, self.rounds = training, first, 0.0, 0
-        if model:
-            training.adopt(model.weights)
         self.work = self._work()
 
     def _work(self) -> Work:
-        if self.first:
-            yield from self.first.greedy()
+        yield from self.first.greedy()
         while True:
             yield from self.training.round(self.progress)
             self.rounds += 1
@@ -169,10 +171,10 @@ class _Practising(Paced):
         self.progress = begin
 
     def spent(self) -> int:
-        return max(self.rounds, self.training.evaluations) + (self.first.spent() if self.first else 0)
+        return max(self.rounds, self.training.evaluations) + self.first.spent()
 
     def games(self) -> list[Game]:
-        return self.training.games() + (self.first.games() if self.first else [])
+        return self.training.games() + self.first.games()
 
     def details(self) -> dict[str, Any]:
         return {"rounds": self.rounds}

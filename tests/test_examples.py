@@ -113,6 +113,11 @@ def test_a_roster_keeps_the_rules_as_the_files_state_them():
     assert problem.draw(result.x).splitlines()[1].split() == ["P01", *(shift or "." for shift in plan["P01"])]
 
 
+def test_the_objective_alone_finds_a_roster_with_no_shift_to_spare():
+    problem = roster.Roster.generate(np.random.default_rng(0), people=12, days=14, load=100)
+    assert feasible(problem, hw.solve(problem, "anneal", evaluations=50_000, workers=1).x)
+
+
 def test_an_impossible_roster_names_the_broken_rule(tmp_path):
     problem = roster.FastRoster(**vars(ward(tmp_path, shifts=lambda text: text.replace("14:00,3", "14:00,30", 1))))
     result = hw.solve(problem, "anneal", evaluations=100, workers=1, compiled=False)

@@ -8,6 +8,7 @@ import numpy as np
 
 from hillwise.core.bridge import Kernel
 from hillwise.core.bridge.primitives import copy, guarded
+from hillwise.core.derived.clues import Clues
 from hillwise.core.derived.scorer import Scorer
 from hillwise.core.random import Random
 from hillwise.core.spaces import Permutation
@@ -71,6 +72,9 @@ class DerivedMoves(Kernel):
         return self.scorer.figures
 
     def apply(self, state: Scored, move: int) -> None:
+        self.adopt(state)
+
+    def adopt(self, state: Scored) -> None:
         copy(state.x, state.scratch)
         state.value[0] = self.pending
 
@@ -106,7 +110,7 @@ class Flips(DerivedMoves):
 
 @dataclass
 class Reassignments(DerivedMoves):
-    """Give `x[i]` the value j, or exchange `x[i]` and `x[j]`, which keeps the counts that rules often fix."""
+    """Give `x[i]` the value j, or exchange `kind` entries from i and j, which keeps the counts that rules fix."""
 
     def moves(self) -> int:
         return int(self.sizes.sum()) + len(self.sizes) * (len(self.sizes) - 1) // 2
@@ -115,15 +119,22 @@ class Reassignments(DerivedMoves):
         if kind == 0:
             changed, x[i] = x[i] != j, j
             return changed
-        x[i], x[j] = x[j], x[i]
+        for k in range(kind):
+            x[i + k], x[j + k] = x[j + k], x[i + k]
         return x[i] != x[j]
 
     def pick(self, state: Scored, rng: Random) -> int:
         x, i = state.x, rng.below(len(self.sizes))
         for _ in range(8 * rng.below(2)):
             j = rng.below(len(x))
-            if x[i] != x[j] and x[i] < self.sizes[j] and x[j] < self.sizes[i]:
+            if self.exchangeable(x, i, j):
                 return self.number(1, i, j)
+        return self.new_value(x, i, rng)
+
+    def exchangeable(self, x: np.ndarray, i: int, j: int) -> bool:
+        return x[i] != x[j] and x[i] < self.sizes[j] and x[j] < self.sizes[i]
+
+    def new_value(self, x: np.ndarray, i: int, rng: Random) -> int:
         size, value = int(self.sizes[i]), int(x[i])
         distance = 1 + rng.below(size - 1)
         if size > 4 and rng.below(2):  # values may be quantities, so try near ones at every scale
@@ -133,6 +144,35 @@ class Reassignments(DerivedMoves):
     def touched(self, state: Scored, move: int) -> tuple[int, int]:
         kind, i = divmod(move // self.width, len(self.sizes))
         return i, move % self.width if kind else i
+
+
+@dataclass(kw_only=True)
+class Repairs(Reassignments):
+    """Reassignments under rules, of which few keep or mend them. They are drawn where the clues point."""
+
+    clues: Clues
+
+    def scored(self, x: np.ndarray, value: float) -> Scored:
+        self.clues.forget()  # a new start must not depend on earlier ones, or a resumed training would differ
+        return super().scored(x, value)
+
+    def pick(self, state: Scored, rng: Random) -> int:
+        x, i = state.x, self.clues.variable(rng)
+        informed = self.clues.exchanges > 0 and rng.below(5) > 0
+        for _ in range(8 * rng.below(2)):
+            j, length = self.clues.partner(i, rng) if informed else (rng.below(len(x)), 1)
+            if self.exchangeable(x, i, j):
+                return self.number(length, i, j)
+        return self.new_value(x, i, rng)
+
+    def violation_after(self, state: Scored, move: int) -> np.ndarray:
+        self.clues.tried(move // self.width % len(self.sizes), self.scorer.figures)
+        return self.scorer.figures
+
+    def apply(self, state: Scored, move: int) -> None:
+        kind, i = divmod(move // self.width, len(self.sizes))
+        self.clues.made(move % self.width - i, kind, self.scorer.figures)
+        self.adopt(state)
 
 
 @dataclass
@@ -167,6 +207,7 @@ def derive_moves(task: Task, verdict: Verdict) -> Flips | Reassignments | Reorde
     features = task.offers("state_features"), float(sizes.max(initial=2) - 1)
     if isinstance(task.space, Permutation):
         return Reorderings(scorer, sizes, len(sizes), *features)
-    if (sizes == 2).all() and not task.offers("violation"):
-        return Flips(scorer, sizes, 1, *features)
-    return Reassignments(scorer, sizes, int(sizes.max(initial=len(sizes))), *features)
+    width = int(sizes.max(initial=len(sizes)))
+    if task.offers("violation"):
+        return Repairs(scorer, sizes, width, *features, clues=Clues.of(sizes, verdict.figures))
+    return Flips(scorer, sizes, 1, *features) if (sizes == 2).all() else Reassignments(scorer, sizes, width, *features)

@@ -1,7 +1,7 @@
 """Roster staff from two CSV files, at the least cost, under hard rules on coverage and rest.
 
 python examples/roster.py
-hillwise solve examples/roster.py:FastRoster examples/ward --set rest=11 --draw
+hillwise solve examples/roster.py:FastRoster examples/ward --set rest=11
 hillwise solve examples/roster.py:Roster random:people=20,days=14,load=90
 """
 

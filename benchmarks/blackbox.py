@@ -191,11 +191,12 @@ def _computing(x):
 
 def parallel():
     def seconds(objective, workers):
-        return hw.maximize(objective, hw.Binary(60), evaluations=200, workers=workers).seconds
+        executor = "threads" if objective is _waiting else "processes"
+        return hw.maximize(objective, hw.Binary(60), evaluations=200, workers=workers, executor=executor).seconds
 
     rows = (
         (name, *(seconds(objective, workers) for workers in (1, 2, 8)))
-        for name, objective in (("waits", _waiting), ("computes in Python", _computing))
+        for name, objective in (("waits, on threads", _waiting), ("computes, in processes", _computing))
     )
     table("Seconds for 200 calls of 20 ms under auto", ["The objective", "1 worker", "2 workers", "8 workers"], rows)
 

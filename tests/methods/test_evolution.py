@@ -119,10 +119,10 @@ def test_as_a_method_it_goes_on_from_a_model_and_keeps_its_limit(method):
 def test_a_search_does_not_depend_on_how_it_is_cut(problem, learn, method):
     options = {"es": hw.EvolutionStrategies, "ga": hw.GeneticAlgorithm, "neat": hw.NEAT}[method]
     ends = []
-    for stride in (30_000, 37):
+    for stride in (60_000, 37):
         task = Task(instances(problem)[0])
         search = options(learn=learn, population=4, batch=1).start(task, np.random.default_rng(0), 0)
-        for limit in [*range(stride, 30_000, stride), 30_000]:
+        for limit in [*range(stride, 60_000, stride), 60_000]:
             search.advance(limit)
             assert search.training.player.evaluations <= limit
         ends.append(search.training.checkpoint() | {"x": search.best(None).x})

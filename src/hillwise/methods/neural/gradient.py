@@ -7,6 +7,7 @@ from torch import Tensor
 from hillwise.learning.trainer import Course
 from hillwise.methods.neural.episodes import Episodes
 from hillwise.methods.neural.inputs import Steps
+from hillwise.methods.neural.network import Output
 from hillwise.methods.neural.options import PPO, Gradient
 from hillwise.methods.neural.training import NeuralTraining
 from hillwise.methods.policy.arena import Work
@@ -21,10 +22,16 @@ class GradientTraining(NeuralTraining):
     def __init__(self, options: Gradient, course: Course) -> None:
         self.shared = options.baseline == "shared"
         super().__init__(options, course, EPISODES[options.baseline], 2)
+        self.clips = isinstance(options, PPO)
+        self.values, self.played = self.clips and not self.shared, list[tuple[Tensor, Tensor]]()
         self.discount = options.discount_for(course.learn)
 
+    def witness(self, output: Output) -> None:
+        if self.clips:
+            self.played.append((output.scores.log_softmax(-1), output.values.clone()))
+
     def learn(self, rng: np.random.Generator) -> Work:
-        uniform = self.noise(rng)
+        uniform, self.played = self.noise(rng), []
 
         def sampled(scores: Tensor, steps: Steps) -> Tensor:
             """By the Gumbel-max trick."""
@@ -42,9 +49,8 @@ class GradientTraining(NeuralTraining):
             self.descend(self._loss(episodes, gains, chances, values, returns))
 
     def _clipped_steps(self, episodes: Episodes, options: PPO) -> None:
-        with torch.no_grad():
-            chances, values = self._judged(episodes)
-            before, (advantages, returns) = _taken(chances, episodes), self._advantages(episodes, values)
+        chances, values = (torch.cat(parts, 2) for parts in zip(*self.played, strict=True))
+        before, (advantages, returns) = _taken(chances, episodes), self._advantages(episodes, values)
         size, lanes = episodes.opening.shape
         whole, parts = slice(None), min(options.parts, max(size, lanes))
         cuts = [

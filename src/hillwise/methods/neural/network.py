@@ -70,7 +70,7 @@ class Network(nn.Module):
             summary += [mean, inputs[..., 0, :]]
         else:
             scores = signals[..., 0].float()
-        values = scores[..., :0]
+        values = scores.new_zeros(0, 0, 0)
         if valued:  # a return grows with the steps left, which may be many more than in training
             left = steps.left[..., None].float()
             once, each = self.critic(torch.cat([*summary, 2 / (1 + left)], -1)).float().unbind(-1)

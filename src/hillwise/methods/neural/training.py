@@ -38,6 +38,8 @@ class NeuralTraining(PolicyTraining):
     """
 
     options: Neural
+    values = False
+    """Whether the critic also judges each step as it is played."""
 
     def __init__(self, options: Neural, course: Course, episodes: int, least_episodes: int = 1) -> None:
         super().__init__(options, course)
@@ -114,17 +116,21 @@ class NeuralTraining(PolicyTraining):
 
             def choose(steps: Steps) -> Tensor:
                 nonlocal memory
-                scores, memory = self.score(code, steps, memory)
-                return pick(scores, steps)
+                output = self.score(code, steps, memory)
+                memory = output.memory
+                self.witness(output)
+                return pick(output.scores, steps)
 
             return choose
 
         return meet
 
-    def _score(self, code: Tensors, steps: Steps, memory: Tensors) -> tuple[Tensor, Tensors]:
+    def _score(self, code: Tensors, steps: Steps, memory: Tensors) -> Output:
         with torch.no_grad(), self.device.precision():
-            output = self.network(code, steps, memory)
-        return output.scores, output.memory
+            return self.network(code, steps, memory, self.values)
+
+    def witness(self, output: Output) -> None:
+        """See the network's output for a step, which the next step may overwrite."""
 
     def rescored(self, network: Network, scene: Scene, steps: Steps, valued: bool) -> Output:
         """Of steps that start where their episodes do, unless the network has no memory."""

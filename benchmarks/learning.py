@@ -42,7 +42,7 @@ FAMILIES = [
 HOPEFUL = [
     ("mis", "ba:n=260,m=4", 0.6, 60),
     ("mis", "er:n=20000,p=0.0008", 1, 100),
-    ("examples/cover.py:DiagramCover", "random:sets=1000,elements=200", 0.5, 50),
+    ("examples/cover.py:DiagramCover", "map:sets=400,elements=400,size=6,costs=1", 0.2, 40),
 ]
 
 

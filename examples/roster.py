@@ -15,7 +15,6 @@ from typing import NamedTuple
 import numpy as np
 
 import hillwise as hw
-from hillwise.formats.sheet import read_sheet
 
 UPSET = 20  # the cost of a day that is not like the person's day before
 RULES = (
@@ -96,7 +95,7 @@ class Roster:
             raise hw.InputError(f"rest must be 0 to 24 hours and run a number of days from 1, got {rest} and {run}")
         staff_file = Path(path) / "staff.csv" if Path(path).is_dir() else Path(path)
         names, start, end, needed = read_shifts(shifts or staff_file.with_name("shifts.csv"), rest)
-        staff = read_sheet(staff_file, "id", "wage", "max shifts", "days off")
+        staff = hw.read_sheet(staff_file, "id", "wage", "max shifts", "days off")
         expected = f"days from 1 to {len(needed)}, such as 2 5-7"
         away = np.array(staff.parse("days off", lambda text: days_among(text, len(needed)), expected))
         pay = np.outer(staff.numbers("wage", 0, 1e9), np.r_[0, end - start]) / 60
@@ -139,7 +138,7 @@ def days_among(text, days):
 
 def read_shifts(path, rest):
     """The names of the shifts, their first and last minutes, and the people needed by day and shift."""
-    sheet = read_sheet(path, "day", "shift", "start", "end", "needed")
+    sheet = hw.read_sheet(path, "day", "shift", "start", "end", "needed")
     days, people = sheet.numbers("day", 1, 366, whole=True), sheet.numbers("needed", 0, 1e6, whole=True)
     start, end = (np.array(sheet.parse(column, minutes, "a time such as 06:00")) for column in ("start", "end"))
     end = np.where(end > start, end, end + 1440)

@@ -221,18 +221,50 @@ class Library(Shop):
         return len(Counter(x))
 
 
-MISTAKES = [Lookup, Generator, Super, Mesh, Library]
+class Ragged(Shop):
+    def objective(self, x):
+        return self.baskets[x[0]][0]
+
+
+class Remembering(Shop):
+    def objective(self, x):
+        self.last = 1
+        return x.sum()
+
+
+class StrictZip(Shop):
+    def objective(self, x):
+        return max([a * b for a, b in zip(x, self.table[1], strict=True)])
+
+
+class Axis(Shop):
+    def objective(self, x):
+        return self.table.max(axis=0) @ x
+
+
+MISTAKES = {
+    Lookup: "convert a dict",
+    Generator: "generator expressions",
+    Super: "another name",
+    Mesh: "plain for loop",
+    Library: "plain for loop",
+    Ragged: "ragged list",
+    Remembering: "never self",
+    StrictZip: "leave out strict",
+    Axis: "take an axis",
+}
 
 
 @pytest.mark.parametrize("kind", MISTAKES, ids=lambda kind: kind.__name__)
-def test_a_class_that_does_not_compile_is_solved_and_told_its_line(kind, caplog):
+def test_a_class_that_does_not_compile_is_solved_and_told_its_line_and_a_hint(kind, caplog):
     problem = kind({0: 1, 1: 5}, [[1], [2, 3]], np.arange(4.0).reshape(2, 2))
     result = hw.solve(problem, "exact", evaluations=100, workers=1)
     assert (result.value, result.compiled) == (optimum(problem), False)
     (note,) = [record.getMessage() for record in caplog.records if "uncompiled" in record.getMessage()]
     line = kind.objective.__code__.co_firstlineno + 1
     assert f"test_examples.py:{line}: `{linecache.getline(__file__, line).strip()}`" in note
-    assert not re.search(r"\n|nopython|During:", note)
+    assert MISTAKES[kind] in note.partition("Hint: ")[2]
+    assert not re.search(r"\n|nopython|During:|numba\.", note)
 
 
 CELL = """

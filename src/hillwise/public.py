@@ -15,6 +15,7 @@ from hillwise.experiments.diagram_plot import plot_diagram
 from hillwise.experiments.discovery import train
 from hillwise.experiments.plots import plot
 from hillwise.experiments.reproduce import reproduce
+from hillwise.formats.sheet import read_sheet
 from hillwise.learning.model import Model, load
 from hillwise.methods.auto import Auto
 from hillwise.methods.baselines.greedy import Greedy
@@ -112,6 +113,7 @@ __all__ = [
     "plot",
     "plot_diagram",
     "read",
+    "read_sheet",
     "reproduce",
     "sketches",
     "solve",

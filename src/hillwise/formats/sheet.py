@@ -61,7 +61,7 @@ class Sheet:
 def read_sheet(path: FilePath, *columns: str) -> Sheet:
     """Read a CSV file, as people and spreadsheets save it, whose header names these columns in any order and case.
 
-    staff = read_sheet("staff.csv", "id", "wage")
+    staff = hw.read_sheet("staff.csv", "id", "wage")
     ids, wages = staff.names("id"), staff.numbers("wage", low=0)
     """
     spellings = {column: [re.sub(r"[\W_]+", "", column.casefold())] for column in columns}

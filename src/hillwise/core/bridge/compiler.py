@@ -1,8 +1,6 @@
 """Compile one method of a kernel, with all that it reaches, into a function of the kernel's words."""
 
 import copy
-import linecache
-import re
 import warnings
 from types import CellType, FunctionType, ModuleType
 from typing import Any
@@ -18,6 +16,7 @@ from hillwise.core.bridge import intrinsics
 from hillwise.core.bridge.layout import Indexing, Scalar, Struct, kernel_fields
 from hillwise.core.bridge.pipeline import Inlined
 from hillwise.core.bridge.reach import captured, cells, is_library, members, plain, used_names
+from hillwise.core.bridge.refusals import reason
 from hillwise.core.bridge.structs import WORD, Object, data_type
 
 _compiled: list[Any] = []  # machine code refers to the constants and environments that these hold
@@ -117,22 +116,9 @@ def compile_kernel(struct: Struct, method: str, key: str) -> Any:
         with warnings.catch_warnings(action="ignore", category=NumbaWarning):
             dispatcher = njit("void(int64[::1])", nogil=True, no_cfunc_wrapper=True, error_model="numpy")(entry)
     except Exception as error:  # Numba refuses with errors of many classes
-        return _reason(*(freezer.failures or [(entry, error)])[0])
+        return reason(*(freezer.failures or [(entry, error)])[0])
     (result,) = dispatcher.overloads.values()
     for environment in result._find_referenced_environments():
         result.library.codegen.set_env(environment.env_name, environment)
     _compiled.append((dispatcher, freezer))
     return result
-
-
-def _reason(function: Any, error: Exception) -> str:
-    """The line that Numba refused, and the first line of its complaint."""
-    lines = [line.strip() for line in re.sub(r"\x1b\[[0-9;]*m", "", str(error)).splitlines()]
-    complaint = next((line for line in lines if line and not line.startswith("Failed in")), type(error).__name__)
-    if complaint.startswith("No implementation of function"):
-        complaint = "no compiled form of " + next(line for line in lines if line.startswith(">>>"))[4:]
-    complaint = re.sub(r"_\d+_[0-9a-f]{32}|, borrowed", "", complaint).replace("Unknown attribute", "cannot use")
-    place, code = getattr(error, "loc", None), function.__code__
-    line = place.line if getattr(place, "filename", None) == code.co_filename else code.co_firstlineno  # type: ignore
-    source = linecache.getline(code.co_filename, line).strip()
-    return f"{code.co_filename}:{line}: {f'`{source}`: ' if source else ''}{complaint[:200]}"

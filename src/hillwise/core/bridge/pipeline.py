@@ -52,6 +52,13 @@ class _Rewrite(compiler_machinery.FunctionPass):
 class _Lower(lowering.Lower):
     """Index arrays with one unsigned comparison, or none, where Numba makes three. An error names the line."""
 
+    def lower_inst(self, inst: Any) -> Any:
+        try:
+            return super().lower_inst(inst)
+        except Exception as error:
+            error.loc = getattr(error, "loc", None) or inst.loc  # type: ignore[attr-defined]
+            raise
+
     def lower_getitem(self, result_type: Any, expr: Any, array: Any, index: Any, signature: Any) -> Any:
         if (pointer := self._item(array, index)) is None:
             return super().lower_getitem(result_type, expr, array, index, signature)

@@ -1,5 +1,6 @@
 """`auto` against single methods, and whether `train` pays. One table: `python -m benchmarks.learning auto`."""
 
+import copy
 import csv
 import sys
 import threading
@@ -15,7 +16,7 @@ from hillwise.api.instances import problem_name
 from hillwise.api.solve import cores
 from hillwise.core.budget import Budget
 from hillwise.experiments.discovery import Discovery
-from hillwise.experiments.discovery.trials import Trials, values
+from hillwise.experiments.discovery.trials import Plan, Trials, values
 from hillwise.methods import METHODS
 
 SINGLE = ("climb", "anneal", "temper", "tabu", "beam", "exact", "diagram")
@@ -40,9 +41,14 @@ FAMILIES = [
     ("examples/roster.py:FastRoster", "random:people=20,days=14", 0.1, 15),
 ]
 HOPEFUL = [
-    ("mis", "ba:n=260,m=4", 0.6, 60),
-    ("mis", "er:n=20000,p=0.0008", 1, 100),
-    ("examples/cover.py:DiagramCover", "map:sets=400,elements=400,size=6,costs=1", 0.2, 40),
+    ("mis", "ba:n=260,m=4", 0.5, 70),
+    ("examples/auction.py:Auction", "random:bids=150,goods=150", 0.3, 40),
+    ("examples/cover.py:DiagramCover", "map:sets=110,elements=110,size=6,costs=1", 0.3, 40),
+]
+# With smaller instances to learn a value function on.
+CARRIED_OVER = [
+    ("mis", "er:n=20000,p=0.0008", 1, 12, "er:n=1000,p=0.016"),
+    ("maxcut", "ba:n=10000,m=3", 1, 12, "ba:n=2000,m=3"),
 ]
 
 
@@ -58,18 +64,19 @@ def _cases():
             yield problem, f"{family},seed={seed}", {}, None
 
 
-def auto(seconds=0.2):
-    """An optimum cannot be beaten, so where `auto` reaches one the other methods are not run."""
+def auto(seconds=0.2, seeds=3):
+    """An optimum cannot be beaten, so where `auto` reaches one the other methods are not run. Else medians count."""
     cases, good, misses = Counter(), Counter(), []
     for problem, source, options, optimum in _cases():
+        read = hw.read(problem, source, **options)
 
-        def gain(method, limit, problem=problem, source=source, options=options, optimum=optimum):
-            (instance,) = hw.read(problem, source, **options)
-            if not all(hasattr(instance, hook) for hook in METHODS[method].needs):
+        def gain(method, limit, read=read, optimum=optimum):
+            if not all(hasattr(read[0], hook) for hook in METHODS[method].needs):
                 return -np.inf, False
-            result = hw.solve(instance, method, seconds=limit, workers=1, target=optimum)
-            value = -np.inf if result.value is None else result.value * (1 if instance.sense == "max" else -1)
-            return value, result.stop in ("proof", "target")
+            limits = {"seconds": limit, "workers": 1, "target": optimum}
+            results = [hw.solve(copy.copy(read[0]), method, seed=seed, **limits) for seed in range(seeds)]
+            sign, done = 1 if read[0].sense == "max" else -1, sum(r.stop in ("proof", "target") for r in results)
+            return float(np.median([-np.inf if r.value is None else sign * r.value for r in results])), 2 * done > seeds
 
         own, done = gain("auto", 2 * seconds)
         best, name = (own, "") if done else max((gain(method, seconds)[0], method) for method in SINGLE)
@@ -100,14 +107,20 @@ def shipped(seconds=0.25):
     table(f"The shipped model of `mis`: `auto` for {seconds:g} s on 10 unseen graphs", header, rows())
 
 
-def _family(problem, family, each, seconds, lengths=(1,)):
+def _family(problem, family, each, seconds, smaller=None, lengths=(1,)):
     """The best plan that learns against the best that does not, on 30 instances that training never saw."""
     practice, unseen = (hw.read(problem, f"{family},count={count},seed={s}") for count, s in ((60, 1), (30, 2)))
     name, cases = problem_name(unseen[0]), list(zip(unseen, range(30), strict=True))
     with ThreadPoolExecutor(cores()) as pool:
         trials = Trials(name, Budget(seconds), each, cores(), pool, threading.Event())
         found = Discovery(practice, trials, 0, None)
-        spent = found.finish().training["seconds"]
+        if smaller:
+            trials.budget = Budget(200 * each)
+            found.tune()
+            model = hw.train(hw.read(problem, f"{smaller},count=80,seed=1"), "moves", "stage", seconds=seconds)
+            found.learner, spent = Plan((("anneal", {}, 1.0),), model), seconds
+        else:
+            spent = found.finish().training["seconds"]
         trials.budget = Budget()
         if not found.learner:
             yield name, family, str(found.tuned), None, round(spent), None, None, None, None
@@ -152,7 +165,11 @@ def hopeful():
     _table("The most hopeful families, after a longer `train`", HOPEFUL)
 
 
-TABLES = {function.__name__: function for function in (auto, shipped, families, hopeful)}
+def carried_over():
+    _table("A value function learned on smaller instances", CARRIED_OVER)
+
+
+TABLES = {function.__name__: function for function in (auto, shipped, families, hopeful, carried_over)}
 
 
 def main(names=TABLES):

@@ -1,12 +1,13 @@
-"""Searches that race for the budget: all run a short heat, the best two a longer one, and the winner has the rest.
+"""Searches that race for the budget: all run a short heat, the best three a longer one, and the winner has the rest.
 
-An annealing shows its worth only at the end of its schedule, so each heat is a whole run for it.
+An annealing shows its worth only at the end of its schedule, so each heat is a whole run for it. One long run may well
+end where a short one did, while the others never stop improving. So after a close race it shares the rest.
 """
 
 import math
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,9 @@ import numpy as np
 from hillwise.core.search import Method, Search
 from hillwise.core.task import Candidate, Task
 from hillwise.core.team import SLICE_SECONDS
+
+FINALISTS = 3
+SHARED = 0.3  # of the race's budget, for an annealing that has won narrowly
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +28,7 @@ class Race(Method):
     """The earlier one wins a tie."""
     share: float
     """Of the run's budget."""
-    heats: tuple[float, ...] = (0.025, 0.085)
+    heats: tuple[float, ...] = (0.02, 0.07)
     """Each entrant's share of the race's budget."""
 
     def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
@@ -35,11 +39,12 @@ class Race(Method):
 class _Entrant:
     method: Method
     search: Search | None = None
-    best: Candidate | None = None
-    """Of its latest heat."""
+    standings: list[tuple[float, float]] = field(default_factory=list)
+    """After each of its heats; less is better."""
 
-    def standing(self) -> tuple[float, float]:
-        return (self.best.violation, -self.best.gain) if self.best else (math.inf, 0.0)
+    @property
+    def scheduled(self) -> bool:
+        return self.search is not None and type(self.search).pace is not Search.pace
 
 
 class _Racing(Search):
@@ -48,7 +53,9 @@ class _Racing(Search):
     def __init__(self, race: Race, task: Task, rng: np.random.Generator, worker: int) -> None:
         entrants = [_Entrant(method) for method in race.entrants if method.threaded or not worker]
         self.entrants, self.alive, self.waiting = entrants, entrants, list(entrants)
+        self.rival: _Entrant | None = None
         self.heats, self.task, self.rng, self.worker = [race.share * heat for heat in race.heats], task, rng, worker
+        self.share = race.share
         self.spent, self.heard = Counter[str](), (-math.inf, math.inf)
         self.found: Candidate | None = None
         self.clock = self.progress = self.speed = 0.0
@@ -78,22 +85,33 @@ class _Racing(Search):
     def _next(self) -> None:
         """Begin the next entrant's heat."""
         self._tick()
-        if not self.waiting:
-            able = [entrant for entrant in self.alive if not (entrant.search and entrant.search.finished)]
-            self.heat = min(self.heat + 1, len(self.heats))
-            self.alive = sorted(able, key=_Entrant.standing)
-            self.waiting = self.alive[: 1 + len(self.heats) - self.heat]
+        self.waiting = self.waiting or self._qualified()
         if not self.waiting:
             self.finished = "finished"
             return
         self.runner = runner = self.waiting.pop(0)
-        if runner.search is None or type(runner.search).pace is not Search.pace:
+        if runner.search is None or runner.scheduled:
             runner.search = runner.method.start(self.task, self.rng, self.worker)
             self._count(runner.search.evaluations)
         self.search, self.began, self.stride = runner.search, (self.clock, self.progress), 8
         self.search.hear(*self.heard)
         self._tick()
         self._pace_runner()
+
+    def _qualified(self) -> list[_Entrant]:
+        """Move on to the next heat, and return those that run in it."""
+        able = [entrant for entrant in self.alive if not (entrant.search and entrant.search.finished)]
+        self.heat, self.alive = min(self.heat + 1, len(self.heats)), sorted(able, key=lambda e: e.standings[-1])
+        if self.heat < len(self.heats) or not self.alive:
+            return self.alive[:FINALISTS]
+        if self.rival in self.alive:
+            return [self.rival]
+        winner = self.alive[0]
+        if winner.scheduled and len(winner.standings) == 2:
+            close = (e for e in self.alive if not e.scheduled and e.standings[-1] <= winner.standings[0])
+            if rival := next(close, None):
+                self.rival, self.heats = rival, [*self.heats, SHARED * self.share]
+        return [winner]
 
     def _count(self, evaluations: int) -> None:
         self.evaluations += evaluations
@@ -107,7 +125,8 @@ class _Racing(Search):
         """It may stop short, since one entrant's evaluations can take far longer than another's."""
         search = self.search
         if search.finished or self.evaluations >= self.ends_at:
-            self.runner.best = search.best(None)
+            found = search.best(None)
+            self.runner.standings.append((found.violation, -found.gain) if found else (math.inf, 0.0))
             self.best(None)
             self._next()
             return

@@ -83,7 +83,7 @@ class Discovery:
     learner: Plan | None = None
     """The best that does."""
     proofs = False
-    """Whether `auto` mostly proves its answer, so that the time to a proof is what counts."""
+    """Whether the best method mostly proves its answer, so that the time to a proof is what counts."""
 
     def __init__(self, problems: list[Problem], trials: Trials, seed: int, callback: Callable | None) -> None:
         self.problems, self.trials, self.seed, self.callback = problems, trials, seed, callback
@@ -125,22 +125,27 @@ class Discovery:
         model, seen = plan.as_model(trials.problem), sorted(set(map(fingerprint, self.problems)))
         return dataclasses.replace(model, training=model.training | facts, trained_on=seen)
 
-    def search(self) -> Verdict:
+    def tune(self) -> list[Plan]:
+        """The plans that need no training, best first."""
         trials, task = self.trials, self.task
-        (first,) = trials.run([Plan()], list(itertools.islice(self.cases, 4)))
-        task.compiled, proofs = trials.compiled, 2 * sum(result.stop == "proof" for result in first) > len(first)
-        ranked = self.rank("methods", [Plan(), *plans.methods(task, proofs)], METHODS)
-        leaders = [plan for plan in ranked if plan.parts][:2]
-        tuned = self.rank(
-            "options", [*ranked[:2], *(v for plan in leaders for v in plans.variants(task, plan))], TUNING
-        )
-        self.tuned, self.proofs = tuned[0], proofs
-        sweeps = np.mean([result.evaluations for result in first]) / max(1, len(task.space))
-        learned = list(self.learned(plans.lessons(task, [tuned[0], *ranked], proofs, float(sweeps))))
-        self.learner = next((plan for plan in self.rank("models", [self.tuned, *learned], CHOICE) if plan.model), None)
+        ranked = self.rank("methods", [Plan(), *plans.methods(task)], METHODS)
+        (sample,) = trials.run(ranked[:1], list(itertools.islice(self.cases, 4)))
+        task.compiled, self.proofs = trials.compiled, 2 * sum(result.stop == "proof" for result in sample) > len(sample)
+        self.sweeps = float(np.mean([result.evaluations for result in sample])) / max(1, len(task.space))
+        leaders = [plan for plan in ranked if plan.parts and (plan.method in plans.PROVERS or not self.proofs)][:2]
+        variants = [variant for plan in leaders for variant in plans.variants(task, plan)]
+        ranked = self.rank("options", [*ranked[:2], *variants], TUNING) + ranked[2:]
+        ships = task.offers("model_file") and task.problem.model_file() is not None
+        self.tuned = next(plan for plan in ranked if plan.parts or not ships)
+        return ranked
+
+    def search(self) -> Verdict:
+        trials, task, ranked = self.trials, self.task, self.tune()
+        learned = list(self.learned(plans.lessons(task, ranked, self.proofs, self.sweeps)))
+        self.learner = next((plan for plan in self.rank("models", [ranked[0], *learned], CHOICE) if plan.model), None)
         count = int(np.clip(trials.runs_in(TEST) // RUNS_A_CASE, LEAST_CASES, MOST_CASES))
         cases = list(itertools.islice(_cases(self.unseen, self.seed + 10**6), count))
-        verdict = judged(self.leader, trials, cases, proofs, task.sign)
+        verdict = judged(self.leader, trials, cases, self.proofs, task.sign)
         return verdict if self.leader.parts else dataclasses.replace(verdict, won=False, saving=0.0)
 
     def rank(self, what: str, entrants: list[Plan], share: float) -> list[Plan]:

@@ -27,10 +27,9 @@ def plan_for(task: Task, method: str, **options: Any) -> Plan:
     return Plan(((method, options, 1 - share), *[(other, {}, share)] * (share > 0)))
 
 
-def methods(task: Task, proofs: bool) -> list[Plan]:
+def methods(task: Task) -> list[Plan]:
     names = [name for name in PROVERS if task.offers("step") and all(map(task.offers, SEARCHES[name].needs))]
-    if not proofs:
-        names = [*LOCAL, *names, *["stage"] * task.offers("state_features"), *["linkage"] * is_black_box(task)]
+    names += [*LOCAL, *["stage"] * task.offers("state_features"), *["linkage"] * is_black_box(task)]
     return [plan_for(task, name) for name in names]
 
 

@@ -88,7 +88,7 @@ def _options(trainer: Any, model: Model) -> dict[str, Any]:
     return {name: getattr(made, name) for name in fields} | options
 
 
-def _subclasses(kind: type) -> Iterator[Any]:
+def _subclasses(kind: Any) -> Iterator[Any]:
     """The catalogue lies above this layer, and lacks a user's own trainers."""
     for child in kind.__subclasses__():
         yield child

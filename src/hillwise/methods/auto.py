@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from hillwise.core.budget import require_number, require_switch
 from hillwise.core.errors import InputError, unknown_name
@@ -18,6 +19,7 @@ from hillwise.methods.blackbox import Linkage
 from hillwise.methods.blackbox.surrogate import Surrogate
 from hillwise.methods.catalogue import SEARCHES, follower
 from hillwise.methods.local.anneal import Anneal
+from hillwise.methods.local.guidance import Shaped
 from hillwise.methods.policy.learner import is_policy
 from hillwise.methods.race import Race
 
@@ -91,7 +93,13 @@ def _planned(model: Model) -> list[tuple[Method, float]]:
     except (KeyError, TypeError):
         raise InputError("the model's plan names a method or option that this release lacks") from None
     (first, share), *others = shares
-    return [(dataclasses.replace(first, model=model) if first.follows(model) else first, share), *others]  # type: ignore[type-var]
+    return [(_given(first, model, share) if first.follows(model) else first, share), *others]
+
+
+def _given(method: Any, model: Model, share: float) -> Method:
+    """On instances or in times unlike those of its training, a value function can lead far astray. A heat shows it."""
+    entrants = dataclasses.replace(method, model=model), method
+    return Race(entrants=entrants, share=share, heats=(0.02,)) if isinstance(method, Shaped) else entrants[0]
 
 
 def _following(task: Task, model: Model) -> list[tuple[Method, float]]:
@@ -102,12 +110,8 @@ def _following(task: Task, model: Model) -> list[tuple[Method, float]]:
     local = max(LOCAL, key=lambda name: usual.get(name, 1e-9 * (name == "climb")))
     proof = usual.get("exact", 0) / sum(usual.values())
     share = max(0.2, 1 - proof)
-    # On an instance unlike those of its training, a value function can lead far astray; a short heat shows that.
-    guarded = Race(entrants=(Anneal(model=model), Anneal()), share=share, heats=(0.02,))
-    return [
-        (Greedy(model=model, then=local) if is_policy(model) else guarded, share),
-        *[(SEARCHES["exact"](), proof)] * (proof > 0),
-    ]
+    method = _given(Greedy(then=local) if is_policy(model) else Anneal(), model, share)
+    return [(method, share), *[(SEARCHES["exact"](), proof)] * (proof > 0)]
 
 
 def _shipped(task: Task) -> Model | None:

@@ -89,6 +89,7 @@ def test_more_starts_and_local_search_only_help():
     one, five, every = (values(model, tours, starts=starts) for starts in (1, 5, 1000))
     assert (every <= five + 1e-9).all() and (five <= one + 1e-9).all() and every.mean() < one.mean()
     result = hw.solve(tours[0], "greedy", model=model, then="climb", evaluations=2000)
+    assert {"greedy", "climb"} <= hw.solve(tours[0], model=model, evaluations=200).details["ran"].keys()
     assert result.details["built"] == pytest.approx(one[0])
     assert (result.value, result.evaluations) == (pytest.approx(hw.solve(tours[0], "exact").value), 2000)
 

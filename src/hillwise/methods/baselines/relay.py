@@ -45,6 +45,12 @@ class Relay(Search):
         found = self.second and self.second.best(beating)
         return found or self.first.best(beating)
 
+    def account(self, name: str) -> dict[str, int]:
+        return self.first.account(name) | (self.second.account(self.then.name) if self.second else {})
+
+    def credit(self, name: str) -> str:
+        return self.then.name if self.second and self.second.best(self.first.best(None)) else name
+
     def details(self) -> dict[str, Any]:
         built = self.first.best(None)
         return {"built": self.task.sign * built.gain + 0.0 if built and not built.violation else None}

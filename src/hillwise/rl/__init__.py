@@ -10,7 +10,8 @@ or subclasses them.
 from typing import Any
 
 from hillwise.core.bridge.primitives import scramble
-from hillwise.core.errors import InputError, unknown_name
+from hillwise.core.errors import unknown_name
+from hillwise.core.extras import require_extra
 from hillwise.core.protocol import Problem
 from hillwise.core.random import Random
 from hillwise.learning.table import Table
@@ -61,7 +62,7 @@ def to_gymnasium(problem: Problem, learn: str = "steps", **options: Any) -> Any:
 
     The options are those of `StepEnvironment.of` or `MoveEnvironment.of`.
     """
-    _require_gymnasium()
+    require_extra("gymnasium", "this")
     from hillwise.rl.exported import MovesEnv, StepsEnv
 
     if learn not in (kinds := {"steps": StepsEnv, "moves": MovesEnv}):
@@ -74,14 +75,7 @@ def from_gymnasium(env: Any, *, state: Any = None, horizon: int | None = None) -
 
     Observations must be discrete, unless `state` is a function that makes whole numbers of them.
     """
-    _require_gymnasium()
+    require_extra("gymnasium", "this")
     from hillwise.rl.imported import Imported
 
     return Imported.of(env, state, horizon)
-
-
-def _require_gymnasium() -> None:
-    try:
-        import gymnasium  # noqa: F401
-    except ImportError:
-        raise InputError("this needs Gymnasium: pip install 'hillwise[gym]'") from None

@@ -133,13 +133,12 @@ def make_room(out: str | PathLike[str] | None, resumed: bool = False) -> None:
 
 
 def trainer_class(learn: str | None, method: str | None) -> type[Trainer]:
-    """The trainer of this name, or else the first that is made for this choice."""
+    """The trainer of this name, or else the usual one for this choice."""
     choices = list(dict.fromkeys(choice for trainer in TRAINERS.values() for choice in trainer.learns))
     if learn is not None and learn not in choices:
         raise unknown_name("choice to learn", learn, choices)
     if method is None:
-        able = [trainer for trainer in TRAINERS.values() if learn is None or learn in trainer.learns]
-        return next((trainer for trainer in able if trainer.learns[0] == learn), able[0])
+        return TRAINERS["stage" if learn == "moves" else "es"]
     if method.lower() not in TRAINERS:
         raise unknown_name("trainer", method, TRAINERS)
     return TRAINERS[method.lower()]

@@ -22,16 +22,14 @@ from hillwise.methods.neural.options import PPO, ActorCritic
 from hillwise.methods.policy.learner import is_policy
 from hillwise.methods.supervised import MLP, Boosting, Seq2Seq
 from hillwise.methods.tabular.method import QLearning, Sarsa, SarsaLambda
-from hillwise.methods.tabular.training import QTrainer, SarsaLambdaTrainer, SarsaTrainer
 from hillwise.methods.tree.beam import Beam
 from hillwise.methods.tree.exact import Exact
-from hillwise.methods.value import TD, Rout, RoutTrainer, Stage, StageTrainer, TDTrainer
+from hillwise.methods.value import TD, Rout, Stage
 
 _ALL: list[Any] = [
     *(RandomSearch, Greedy, Climb, Anneal, Temper, Tabu, Beam, Exact, Diagram),
     *(QLearning, Sarsa, SarsaLambda, TD, Rout, Stage, Schemata, Linkage),
     *(EvolutionStrategies, GeneticAlgorithm, NEAT, DQN, ActorCritic, PPO, Boosting, MLP, Seq2Seq),
-    *(StageTrainer, TDTrainer, RoutTrainer, QTrainer, SarsaTrainer, SarsaLambdaTrainer),
 ]
 SEARCHES: dict[str, type[Method]] = {kind.name: kind for kind in _ALL if issubclass(kind, Method)}
 TRAINERS: dict[str, type[Trainer]] = {kind.name: kind for kind in _ALL if issubclass(kind, Trainer)}

@@ -1,5 +1,6 @@
-"""The methods `q`, `sarsa` and `sarsa-lambda`."""
+"""The methods and trainers `q`, `sarsa` and `sarsa-lambda`."""
 
+import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,14 +10,18 @@ from hillwise.core.errors import InputError
 from hillwise.core.search import Method, Search
 from hillwise.core.task import Candidate, Task
 from hillwise.learning.model import Model
+from hillwise.learning.trainer import Course, Trainer, Training
 from hillwise.methods.tabular.environment import NEVER
 from hillwise.methods.tabular.options import TabularOptions
-from hillwise.methods.tabular.training import resumed
+from hillwise.methods.tabular.training import Tabulating, resumed
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tabular(TabularOptions, Method):
+class Tabular(TabularOptions, Method, Trainer):
     """Each worker learns a table of its own. With a model it starts from that table, and the options that made it."""
+
+    learns = ("steps", "moves")
+    generalises = False
 
     model: Model | None = None
 
@@ -31,6 +36,13 @@ class Tabular(TabularOptions, Method):
         if (options.learn, options.meaning()) != (self.model.learn, self.model.features):
             raise InputError(f"the table is for learn={self.model.learn}, {', '.join(self.model.features)}")
         return _Learning(resumed(options, task, rng, self.model.weights), self.episodes)
+
+    def begin(self, course: Course) -> Training:
+        if len(course.tasks) != 1:
+            raise InputError(f"a table belongs to one instance, so {self.name} trains on exactly one")
+        if self.episodes is not None:
+            raise InputError("`episodes` ends a search; training is limited by seconds or evaluations")
+        return Tabulating(dataclasses.replace(self, learn=course.learn), course)
 
 
 class QLearning(Tabular):

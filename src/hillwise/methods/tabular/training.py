@@ -1,7 +1,6 @@
-"""The trainers `q`, `sarsa` and `sarsa-lambda`, and tables as models."""
+"""Training a table beforehand, and going on from one that a model holds."""
 
 import copy
-import dataclasses
 import math
 from typing import Any
 
@@ -12,41 +11,11 @@ from hillwise.core.random import Random
 from hillwise.core.result import number
 from hillwise.core.task import Task
 from hillwise.learning.model import Arrays, fingerprint
-from hillwise.learning.trainer import Course, Trainer, Training
+from hillwise.learning.trainer import Course, Training
 from hillwise.methods.tabular.environment import NEVER
 from hillwise.methods.tabular.options import TabularOptions
 
 ROUND, UNCOMPILED_ROUND = 50_000, 500  # steps, times the actions where each costs an evaluation
-
-
-class TabularTrainer(TabularOptions, Trainer):
-    learns = ("steps", "moves")
-    generalises = False
-
-    def begin(self, course: Course) -> Training:
-        if len(course.tasks) != 1:
-            raise InputError(f"a table belongs to one instance, so {self.name} trains on exactly one")
-        if self.episodes is not None:
-            raise InputError("`episodes` ends a search; training is limited by seconds or evaluations")
-        return _Tabulating(dataclasses.replace(self, learn=course.learn), course)
-
-
-class QTrainer(TabularTrainer):
-    """Learn the table of one instance by Q-learning."""
-
-    name = "q"
-
-
-class SarsaTrainer(TabularTrainer):
-    """Learn the table of one instance by SARSA."""
-
-    name = "sarsa"
-
-
-class SarsaLambdaTrainer(TabularTrainer):
-    """Learn the table of one instance by SARSA(lambda)."""
-
-    name = "sarsa-lambda"
 
 
 def _identity(task: Task) -> np.ndarray:
@@ -67,7 +36,7 @@ def resumed(options: TabularOptions, task: Task, rng: np.random.Generator, weigh
     return simulation
 
 
-class _Tabulating(Training):
+class Tabulating(Training):
     """Rounds are whole episodes, each round with a seed of its own, so that a checkpoint needs no generator."""
 
     def __init__(self, options: TabularOptions, course: Course) -> None:

@@ -14,10 +14,9 @@ from hillwise.learning.regression import SAMPLES
 from hillwise.learning.trainer import Course, Cut
 from hillwise.learning.value import ValueFunction
 from hillwise.methods.local.anneal import Anneal, Annealing
-from hillwise.methods.local.guidance import Follower
 from hillwise.methods.local.search import LocalSearch
-from hillwise.methods.value.method import Learning
 from hillwise.methods.value.options import RuleOptions
+from hillwise.methods.value.search import Learning
 
 SLICE, UNCOMPILED_SLICE = 4096, 256  # evaluations before the first look at the clock
 VALIDATION_RUNS = 16
@@ -26,9 +25,9 @@ POOLED = 8  # the fewest instances whose samples are fitted together
 
 
 class Practice:
-    def __init__(self, options: RuleOptions, sweeps: int, course: Course) -> None:
-        self.options, self.sweeps, self.course = options, sweeps, course
-        search = Learning(options, Follower(), course.tasks[0], np.random.default_rng(course.seed))
+    def __init__(self, options: RuleOptions, course: Course) -> None:
+        self.options, self.course = options, course
+        search = Learning(options, course.tasks[0], np.random.default_rng(course.seed))
         Annealing(Anneal(weights="zero"), course.tasks[0], search.rng)  # compiles here, where the clock stands still
         self.names, regression = search.guidance.names, search.engine.regression
         self.regression, self.refit = regression, bind(regression, "fit")
@@ -72,7 +71,7 @@ class Practice:
         task = self.course.tasks[rng.integers(len(self.course.tasks))]
         function = self.function()
         known = self._model({"function": function.parameters, "schedule": np.tile(function.weights, (2, 1))})
-        search = self._run(Learning(self.options, Follower(model=known), task, rng))
+        search = self._run(Learning(dataclasses.replace(self.options, model=known), task, rng))
         motion, spent = self._probe(task, rng)
         self.memory["motion"] += motion
         if stored := min(search.engine.regression.stored, SAMPLES):
@@ -106,7 +105,7 @@ class Practice:
         return np.array([*squares, loss, 1]), walk.evaluations
 
     def _run(self, search: LocalSearch, share: float = 1.0) -> Any:
-        total = self.sweeps * max(1, len(search.task.space))
+        total = self.options.sweeps * max(1, len(search.task.space))
         search.pace(0, 1, total)
         end, count = round(share * total), SLICE if search.task.compiled else UNCOMPILED_SLICE
         while search.evaluations < end and not search.finished:
@@ -117,7 +116,7 @@ class Practice:
         return search
 
     def _model(self, weights: Arrays) -> Model:
-        facts = {"options": dataclasses.asdict(self.options)}
+        facts = {"options": {"function": self.options.function}}
         return Model(
             problem="", learn="moves", method="", features=self.names, weights=weights, initial={}, training=facts
         )
@@ -127,7 +126,7 @@ class Practice:
         search = self._run(
             Annealing(Anneal(model=model), task, rng)
             if anneals
-            else Learning(self.options, Follower(model=model, weights="frozen"), task, rng)
+            else Learning(dataclasses.replace(self.options, model=model, weights="frozen"), task, rng)
         )
         walk = search.walk
         gain, violation = (walk.value, walk.violation) if walk.leads() else (walk.best, walk.least_violation)

@@ -1,16 +1,14 @@
-"""The trainers `td`, `rout` and `stage`. Each fits V by its rule, and then tunes it for the result of annealing."""
+"""Training a value function beforehand: rounds that fit it, and then rounds that tune it."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-from hillwise.core.budget import require_number, require_switch
 from hillwise.core.errors import InputError
 from hillwise.learning.evolution import Evolution
 from hillwise.learning.model import Arrays
-from hillwise.learning.trainer import Course, Trainer, Training
-from hillwise.methods.value.options import RoutOptions, RuleOptions, StageOptions, TDOptions
+from hillwise.learning.trainer import Course, Training
+from hillwise.methods.value.options import RuleOptions
 from hillwise.methods.value.practice import Practice
 
 FITTING_ROUNDS = 8
@@ -18,54 +16,15 @@ PAIRS = 8  # of runs in a generation
 NOISE, RATE = 0.15, 0.08
 
 
-@dataclass(frozen=True, kw_only=True)
-class ValueTrainer(RuleOptions, Trainer):
-    learns = ("moves",)
-
-    tune: bool = True
-    """Whether to go on from the fit to the weights with which `anneal` ends best. Without it, all rounds fit."""
-    sweeps: int = 300
-    """Evaluations for each variable in a run of practice. Best near what later searches will have."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_switch("tune", self.tune)
-        require_number("sweeps", self.sweeps, 1, 2**30, whole=True)
-
-    def begin(self, course: Course) -> Training:
-        return _Valuing(self, course)
-
-
-@dataclass(frozen=True, kw_only=True)
-class TDTrainer(TDOptions, ValueTrainer):
-    """Learn a value function for local search by TD(lambda), and tune it for annealing."""
-
-    name = "td"
-
-
-@dataclass(frozen=True, kw_only=True)
-class RoutTrainer(RoutOptions, ValueTrainer):
-    """Learn a value function for local search by ROUT, and tune it for annealing."""
-
-    name = "rout"
-
-
-@dataclass(frozen=True, kw_only=True)
-class StageTrainer(StageOptions, ValueTrainer):
-    """Learn a value function for local search by STAGE, and tune it for annealing."""
-
-    name = "stage"
-
-
-class _Valuing(Training):
+class Valuing(Training):
     """Each round has a seed of its own, so that a checkpoint needs no generator.
 
     Tuning moves, for the start and for the end of a run, a multiple of the fitted prediction and a slope per feature.
     """
 
-    def __init__(self, options: ValueTrainer, course: Course) -> None:
+    def __init__(self, options: RuleOptions, course: Course) -> None:
         self.options, self.course = options, course
-        self.practice = practice = Practice(options, options.sweeps, course)
+        self.practice = practice = Practice(options, course)
         self.features = practice.names
         self.evolution = Evolution.around(np.zeros(2 * (1 + len(self.features))))
         self.rounds = np.zeros(1, np.int64)

@@ -46,6 +46,44 @@ def test_a_saved_solution_verifies_and_starts_a_run(run):
     assert "not of maxcut" in run("verify maxcut path.txt best.json")[2]
 
 
+@pytest.mark.parametrize(("problem", "out"), [("maxcut er:n=30,p=0.5", "best.json"), ("tsp uniform:n=20", "best.tour")])
+def test_a_better_saved_result_is_replaced_only_when_asked(run, problem, out):
+    def solve(flags):
+        code, printed, err = run(f"solve {problem} --method random --workers 1 --json --out {out} {flags}")
+        saved = objects(run(f"verify {problem} {out} --json")[1])[0]["value"]
+        return code, saved == objects(printed)[0]["value"], "--replace overwrites it" in err
+
+    assert solve("--evaluations 40") == solve("--evaluations 9000") == (0, True, False)
+    assert solve("--evaluations 40") == (0, False, True)
+    assert solve(f"--evaluations 40 --start {out}") == solve("--evaluations 40 --replace") == (0, True, False)
+
+
+@pytest.mark.parametrize(
+    "old", ["notes", '{"solution": ["a"], "value": 9}', '{"solution": ["a", "b", "c", "e"], "value": 4}']
+)
+def test_a_file_that_only_claims_to_be_better_is_replaced(run, old):
+    Path("best.json").write_text(old)
+    assert run("solve mis path.txt --out best.json")[0] == 0
+    assert json.loads(Path("best.json").read_text())["value"] == 3
+
+
+def test_verify_holds_a_solution_to_the_options_that_it_was_saved_with(run):
+    Path("items.txt").write_text("3 50\n60 10\n100 20\n120 30\n")
+    run("solve knapsack items.txt --set capacity=60 --out best.json")
+    assert run("verify knapsack items.txt best.json --set capacity=60") == (
+        0,
+        "items.txt: valid, with the value 280\n",
+        "",
+    )
+    code, out, err = run("verify knapsack items.txt best.json")
+    assert (code, out, "verify it with --set capacity=60" in err) == (2, "", True)
+    code, _, err = run("verify knapsack items.txt best.json --set capacity=55")
+    assert (code, "saved with --set capacity=60, but the instance is now read with --set capacity=55" in err) == (
+        1,
+        True,
+    )
+
+
 def test_a_solution_saved_in_format_1_opens(run):
     assert run(f"verify mis path.txt {Path(__file__).with_name('solution-format-1.json')}")[0] == 0
 

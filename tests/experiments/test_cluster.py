@@ -19,6 +19,7 @@ from hillwise.cli.app import main
 from hillwise.core.errors import ObjectiveError
 from hillwise.core.remote import cluster as attaching
 from hillwise.core.remote.executor import ALWAYS_SENT, Remote
+from hillwise.core.remote.searches import Searches
 
 pytest.importorskip("distributed")
 
@@ -159,6 +160,22 @@ def test_a_search_that_loses_its_worker_is_done_again(executor, tmp_path):
         here, there = solve(threads), solve(executor)
     assert fuse.exists()
     assert (there.x.tolist(), there.evaluations, there.stop) == (here.x.tolist(), 301, "evaluations")
+
+
+def test_a_solve_that_loses_its_cluster_saves_the_best_reported_and_fails(
+    client, executor, tmp_path, capsys, monkeypatch
+):
+    def lose_it(searches):
+        listen(searches)
+        if searches.reports:
+            searches.remote.client.close()
+
+    listen, problem = Searches._listen, ("maxcut", "ba:n=60,m=4")
+    monkeypatch.setattr(Searches, "_listen", lose_it)
+    flags = "--method", "anneal", "--evaluations", ENDLESS, "--cluster", client.scheduler.address, "--json"
+    code, out, err = command(capsys, "solve", *problem, *flags, "--out", tmp_path / "best.json")
+    assert (code, json.loads(out)["stop"], "searches were lost" in err) == (2, "error", True)
+    assert command(capsys, "verify", *problem, tmp_path / "best.json")[0] == 0
 
 
 def test_threads_and_processes_give_the_same_table(graphs):

@@ -20,6 +20,7 @@ from hillwise.api.bound import bound
 from hillwise.api.instances import problem_class
 from hillwise.api.solve import cores
 from hillwise.cli.compare import compare_all
+from hillwise.cli.flags import CompareFlags, Limits
 from hillwise.cli.output import guarded
 from hillwise.core.search import Method
 from hillwise.experiments.compare import Comparison, compare, plot_anytime, plot_profiles
@@ -405,10 +406,9 @@ def test_labels_stay_text_in_the_csv_and_the_pictures(tmp_path):
 
 def test_the_command_labels_models_by_file_and_goes_on_after_a_bad_input(worths, tmp_path, capsys):
     model(2).save(file := tmp_path / "counter.safetensors")
-    limits = {"seconds": None, "evaluations": 10, "target": None, "seed": 0, "workers": 1}
     sources, methods = ["missing.txt", "some:n=10,count=6"], [f"take:few=1,model={file}"]
-    arguments = (Worth, sources, methods, [file], 1, None, None, limits, None, ["few=3"], True)
-    assert guarded(lambda: compare_all(*arguments)) == 2
+    flags, limits = CompareFlags(method=methods, model=[file], runs=1), Limits(evaluations=10, workers=1)
+    assert guarded(lambda: compare_all(Worth, sources, flags, limits, ["few=3"]), as_json=True) == 2
     out, err = capsys.readouterr()
     found = json.loads(out)
     assert "missing.txt" in err

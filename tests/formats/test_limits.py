@@ -47,6 +47,9 @@ def test_a_count_past_its_limit(write, problem, text):
         ("mis", "er:n=15000000,p=0"),
         ("mis", "ba:n=10000000,m=1000"),
         ("mis", "ba:n=10,m=2,count=1000000000"),
+        ("mis", "ba:n=10-1000000,m=2,count=1000000"),
+        ("mis", "er:n=500,p=0.5,count=100000"),
+        ("ranking", "random:queries=100,count=100000"),
         ("tsp", "uniform:n=1000000000"),
         ("knapsack", "uniform:n=1000000000"),
         ("binpack", "uniform:n=1000000000"),
@@ -54,6 +57,11 @@ def test_a_count_past_its_limit(write, problem, text):
 )
 def test_a_family_or_literal_past_its_limit(problem, source):
     assert refused_in_little_memory(problem, source, r"too many|must be a (whole )?number from")
+
+
+def test_an_error_of_the_problem_itself_names_the_file(write):
+    with pytest.raises(hw.InputError, match=r"^\S*heavy.txt: the weights are too large"):
+        hw.read("maxcut", write(f"a b {2**60}\n", "heavy.txt"))
 
 
 @pytest.mark.parametrize("problem", ["mis", "ranking"])

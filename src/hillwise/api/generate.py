@@ -4,7 +4,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from hillwise.api.instances import FAMILY, each_instance, file_stem, instance_name, problem_class
+from hillwise.api.families import FAMILY
+from hillwise.api.instances import each_instance, file_stem, instance_name, problem_class
 from hillwise.core.errors import InputError
 from hillwise.core.files import require_writable_file, require_writable_folder, write_whole
 from hillwise.core.protocol import offers, require

@@ -2,27 +2,27 @@
 
 import contextlib
 import importlib.util
-import inspect
 import re
 import sys
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from hillwise.core.budget import require_number
+from hillwise.api.families import FAMILY, members
+from hillwise.api.keywords import parameters, require_options
 from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.protocol import Problem, offers, require
 from hillwise.problems import PROBLEMS, built_in
 
-MOST_INSTANCES = 1_000_000
-FAMILY = re.compile(r"([A-Za-z][\w-]+):((?:\s*\w+\s*=[^,]*,?)*)")
-RANGE = re.compile(r"(\d+)-(\d+)")
 
-_names: dict[int, str] = {}  # kept apart from the instances, so that no solver can see them
+class _Origin(NamedTuple):
+    name: str | None = None
+    options: dict[str, Any] | None = None
+
+
+_origins: dict[int, _Origin] = {}  # kept apart from the instances, so that no solver can see them
 
 
 def problem_class(problem: str | type) -> type:
@@ -62,7 +62,12 @@ def problem_name(problem: Problem) -> str:
 
 def instance_name(problem: Problem) -> str | None:
     """The name under which `read` returned this instance."""
-    return _names.get(id(problem))
+    return _origins.get(id(problem), _Origin()).name
+
+
+def instance_options(problem: Problem) -> dict[str, Any] | None:
+    """The options that `read` was given for this instance. None if it was made in another way."""
+    return _origins.get(id(problem), _Origin()).options
 
 
 def file_stem(name: str) -> str:
@@ -70,45 +75,16 @@ def file_stem(name: str) -> str:
     return re.sub(r"[^\w.=-]+", "_", name).strip("._")[-200:] or "instance"
 
 
-def _named(problem: Problem, name: str) -> Problem:
+def _named(problem: Problem, name: str, options: dict[str, Any]) -> Problem:
     with contextlib.suppress(TypeError):  # a class with slots may not allow it
-        weakref.finalize(problem, _names.pop, id(problem), None)
-        _names[id(problem)] = name
+        weakref.finalize(problem, _origins.pop, id(problem), None)
+        _origins[id(problem)] = _Origin(name, options)
     return problem
 
 
 def problem_options(kind: type) -> dict[str, Any]:
     """The options of a problem's `read`, with their defaults."""
-    return _parameters(kind.read, skip=1) if offers(kind, "read") else {}  # type: ignore[attr-defined]
-
-
-def family_options(kind: type) -> dict[str, Any]:
-    """The options of a problem's `generate`, with their defaults."""
-    options = _parameters(kind.generate, skip=1) if offers(kind, "generate") else {}  # type: ignore[attr-defined]
-    return {name: default for name, default in options.items() if name != "family"}
-
-
-def _parameters(function: Callable, skip: int) -> dict[str, Any]:
-    parameters = list(inspect.signature(function).parameters.values())[skip:]
-    return {"**" if p.kind is p.VAR_KEYWORD else p.name: p.default for p in parameters}
-
-
-def _require_options(options: dict[str, Any], known: dict[str, Any], of: str) -> None:
-    for name in options:
-        if name not in known and "**" not in known:
-            raise unknown_name(f"option of {of}", name, known)
-    for name, default in known.items():
-        if default is inspect.Parameter.empty and name != "**" and name not in options:
-            raise InputError(f"{of} needs a value for {name}")
-
-
-def parse_value(text: str) -> Any:
-    """What a user means by the text after `=`: a number, a truth value, None, or the text itself."""
-    for kind in (int, float):
-        with contextlib.suppress(ValueError):
-            if any(character.isdigit() for character in text):
-                return kind(text)
-    return {"true": True, "false": False, "null": None}.get(text.lower(), text)
+    return parameters(kind.read) if offers(kind, "read") else {}  # type: ignore[attr-defined]
 
 
 def read(problem: str | type, source: str | PathLike[str], **options: Any) -> list[Problem]:
@@ -125,14 +101,19 @@ def each_instance(problem: str | type, source: str | PathLike[str], **options: A
     text = str(source)
     path, _, pick = (text, "", "") if _exists(text) or "#" not in text else text.rpartition("#")
     if not _exists(path) and (family := FAMILY.fullmatch(text)):
-        yield from _family(kind, family[1].lower(), family[2], options)
+        for name, instance in members(kind, family[1].lower(), family[2], options):
+            yield _named(instance, name, options)
         return
     if not offers(kind, "read") and hasattr(kind, "families"):
         raise InputError(f"{text!r} is no family; write one such as {kind.families[0]}:n=50")
     require(kind, f"{text!r} is no family such as random:n=50, and is taken for a file", "read")
-    _require_options(options, problem_options(kind), "the problem")
+    require_options(options, problem_options(kind), "the problem")
     if _exists(path):
-        found, name = kind.read(Path(path), **options), Path(path).name
+        try:
+            found, name = kind.read(Path(path), **options), Path(path).name
+        except InputError as error:
+            error.locate(Path(path))
+            raise
     elif offers(kind, "literal") and not re.search(r"[/\\]|\.(?!\d)", text):
         found, name = kind.literal(text, **options), text if len(text) <= 40 else f"{text[:37]}..."
     else:
@@ -143,7 +124,7 @@ def each_instance(problem: str | type, source: str | PathLike[str], **options: A
     if pick and pick not in instances:
         raise unknown_name(f"instance in {path}", pick, filter(None, instances))
     for key in [pick] if pick else instances:
-        yield _named(instances[key], f"{name}#{key}" if key else name)
+        yield _named(instances[key], f"{name}#{key}" if key else name, options)
 
 
 def _exists(path: str) -> bool:
@@ -151,30 +132,3 @@ def _exists(path: str) -> bool:
         return Path(path).exists() and bool(path)
     except (OSError, ValueError):  # a literal may be too long for a file's name
         return False
-
-
-def _family(kind: Any, family: str, settings: str, extra: dict[str, Any]) -> Iterator[Problem]:
-    require(kind, f"{family!r} is taken for a family", "generate")
-    if family not in getattr(kind, "families", [family]):
-        raise unknown_name("family", family, kind.families)
-    pairs = (setting.split("=", 1) for setting in settings.split(",") if setting.strip())
-    options = {name.strip(): parse_value(value.strip()) for name, value in pairs}
-    count, seed = options.pop("count", 1), options.pop("seed", 0)
-    require_number("count", count, 1, MOST_INSTANCES, whole=True)
-    require_number("seed", seed, 0, whole=True)
-    _require_options(options | extra, family_options(kind), f"the family {family}")
-    stem = f"{family}:" + ",".join(f"{name}={value}" for name, value in (options | {"seed": seed}).items())
-    named = {"family": family} if "family" in _parameters(kind.generate, skip=1) else {}
-    for index in range(count):
-        rng = np.random.default_rng([seed, index])
-        drawn = {name: _draw(name, value, rng) for name, value in (options | extra).items()}
-        yield _named(kind.generate(rng, **named, **drawn), f"{stem}#{index + 1}")
-
-
-def _draw(name: str, value: Any, rng: np.random.Generator) -> Any:
-    """A number from a range such as `90-100`; any other value as it is."""
-    if not isinstance(value, str) or not (span := RANGE.fullmatch(value)):
-        return value
-    if not int(span[1]) <= int(span[2]) < 2**62:
-        raise InputError(f"the range of {name} must go from low to high, got {value}")
-    return int(rng.integers(int(span[1]), int(span[2]) + 1))

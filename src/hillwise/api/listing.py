@@ -6,7 +6,8 @@ import inspect
 import itertools
 from typing import Any
 
-from hillwise.api.instances import family_options, problem_options
+from hillwise.api.families import family_options
+from hillwise.api.instances import problem_options
 from hillwise.api.options import option_names
 from hillwise.core.protocol import offers
 from hillwise.methods import METHODS

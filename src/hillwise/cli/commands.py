@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from hillwise.api.check import CheckError, check
+from hillwise.api.families import with_setting
 from hillwise.api.generate import generate
 from hillwise.api.listing import listing
 from hillwise.api.verify import verify
-from hillwise.cli.inputs import Inputs, Item, with_setting
-from hillwise.cli.output import ANSWER, FAILED, show, show_json
+from hillwise.cli.inputs import Inputs, Item
+from hillwise.cli.output import ANSWER, FAILED, show
 from hillwise.core.errors import InputError
 from hillwise.core.result import number
 from hillwise.formats.solutions import read_solution
 
 
-def verify_all(problem: str, source: str, solution: Path, settings: list[str], as_json: bool) -> int:
+def verify_all(problem: str, source: str, solution: Path, settings: list[str]) -> int:
     saved_for, verified = None if solution.is_dir() else read_solution(solution).instance, []
 
     def verify_one(item: Item) -> int:
@@ -24,19 +25,14 @@ def verify_all(problem: str, source: str, solution: Path, settings: list[str], a
             return ANSWER
         verified.append(item.name)
         found = verify(item.instance, item.file(solution))
-        if as_json:
-            show_json(
-                {
-                    "instance": item.name,
-                    "valid": found.feasible,
-                    "value": found.to_dict()["value"],
-                    "broken": found.broken,
-                }
-            )
-        elif found.feasible and found.value is not None:
-            show(f"{item.name}: valid, with the value {number(found.value)}")
-        else:
-            show("\n  ".join([f"{item.name}: not valid", *found.broken]))
+        data = {
+            "instance": item.name,
+            "valid": found.feasible,
+            "value": found.to_dict()["value"],
+            "broken": found.broken,
+        }
+        valid = found.feasible and found.value is not None and f"valid, with the value {number(found.value)}"
+        show(data, "\n  ".join([f"{item.name}: {valid or 'not valid'}", *found.broken]))
         return ANSWER if found.feasible else FAILED
 
     code = Inputs(problem, [source], settings).each(verify_one)
@@ -45,32 +41,33 @@ def verify_all(problem: str, source: str, solution: Path, settings: list[str], a
     return code
 
 
-def check_all(problem: str, source: str, seed: int, settings: list[str], as_json: bool) -> int:
+def check_all(problem: str, source: str, seed: int, settings: list[str]) -> int:
     def check_one(item: Item) -> int:
         try:
             report: dict[str, Any] = {"passed": True, "checked": check(item.instance, seed=seed)}
             text = "\n  ".join(["passed", *report["checked"]])
         except CheckError as error:
             report, text = {"passed": False, "hook": error.hook, "message": str(error)}, f"failed\n{error}"
-        show_json({"instance": item.name, **report}) if as_json else show(f"{item.name}: {text}")
+        show({"instance": item.name, **report}, f"{item.name}: {text}")
         return ANSWER if report["passed"] else FAILED
 
     return Inputs(problem, [source], settings).each(check_one)
 
 
-def generate_files(problem: str, family: str, out: Path, seed: int, settings: list[str], as_json: bool) -> int:
+def generate_files(problem: str, family: str, out: Path, seed: int, settings: list[str]) -> int:
     inputs = Inputs(problem, [family], settings)
     for path in generate(inputs.kind, with_setting(family, "seed", seed), out, **inputs.options):
-        show_json({"file": str(path)}) if as_json else show(str(path))
+        show({"file": str(path)}, str(path))
     return ANSWER
 
 
-def show_listing(as_json: bool) -> int:
-    if as_json:
-        show_json(listing())
-    else:
-        for name, text in _entries(listing()):
-            show(textwrap.fill(text, 100, initial_indent=f"{name:16}", subsequent_indent=" " * 18) or name)
+def show_listing() -> int:
+    found = listing()
+    lines = (
+        textwrap.fill(text, 100, initial_indent=f"{name:16}", subsequent_indent=" " * 18) or name
+        for name, text in _entries(found)
+    )
+    show(found, "\n".join(lines))
     return ANSWER
 
 

@@ -8,16 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hillwise.api.instances import (
-    FAMILY,
-    each_instance,
-    family_options,
-    file_stem,
-    instance_name,
-    parse_value,
-    problem_class,
-    problem_options,
-)
+from hillwise.api.families import FAMILY, family_options
+from hillwise.api.instances import each_instance, file_stem, instance_name, problem_class, problem_options
+from hillwise.api.keywords import parse_value
 from hillwise.cli.output import ANSWER, INTERRUPTED, reported, worst
 from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.files import require_writable_file, require_writable_folder
@@ -105,11 +98,3 @@ class _Batch:
             if self.codes[-1] == INTERRUPTED:
                 break
         return ANSWER
-
-
-def with_setting(family: str, name: str, value: int) -> str:
-    """A family with one more setting, unless it has that one already. Any other source stays as it is."""
-    found = FAMILY.fullmatch(family)
-    if not found or name in (setting.partition("=")[0].strip() for setting in found[2].split(",")):
-        return family
-    return f"{family}{'' if family.endswith((':', ',')) else ','}{name}={value}"

@@ -13,7 +13,7 @@ from hillwise.core.errors import InputError, VerificationError, describe_failure
 
 ANSWER, FAILED, BAD_INPUT, NO_SOLUTION, INTERRUPTED = 0, 1, 2, 3, 130
 
-_results: list[TextIO] = []
+_results: list[tuple[TextIO, bool]] = []  # of the command under way: where they go, and whether as JSON
 
 
 def printable(text: str) -> str:
@@ -21,17 +21,12 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
 
 
-def show(text: str) -> None:
-    stream = _results[-1]
-    print(
-        printable(text).encode(stream.encoding or "utf-8", "replace").decode(stream.encoding or "utf-8"),
-        file=stream,
-        flush=True,
-    )
-
-
-def show_json(data: Any) -> None:
-    show(json.dumps(data, default=str))
+def show(data: Any, text: str | Callable[[], str]) -> None:
+    """Print a result: its data under --json, and else its text, which may be a function if it takes time to make."""
+    stream, as_json = _results[-1]
+    line = json.dumps(data, default=str) if as_json else text() if callable(text) else text
+    encoding = stream.encoding or "utf-8"
+    print(printable(line).encode(encoding, "replace").decode(encoding), file=stream, flush=True)
 
 
 def say(text: str) -> None:
@@ -69,12 +64,12 @@ def reported(work: Callable[[], int], subject: str = "") -> int:
         return FAILED if isinstance(error, VerificationError) else BAD_INPUT
 
 
-def guarded(command: Callable[[], int]) -> int:
+def guarded(command: Callable[[], int], as_json: bool) -> int:
     """Run a command. What a user's class prints goes to stderr, so that stdout holds results alone."""
     handler, level = _Notes(), log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
-    _results.append(sys.stdout)
+    _results.append((sys.stdout, as_json))
     try:
         with contextlib.redirect_stdout(sys.stderr):
             return reported(command)

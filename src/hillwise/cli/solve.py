@@ -1,18 +1,22 @@
 """`hillwise solve`."""
 
 import textwrap
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from hillwise.api.options import make_method, option_names
+from hillwise.api.saving import save_best
 from hillwise.api.solve import require_limits, solve
+from hillwise.cli.flags import Limits, SolveFlags
 from hillwise.cli.inputs import Inputs, Item
-from hillwise.cli.output import ANSWER, INTERRUPTED, NO_SOLUTION, say, show, show_json
+from hillwise.cli.output import ANSWER, INTERRUPTED, NO_SOLUTION, show
 from hillwise.cli.progress import progress_display
 from hillwise.core.calls import require_executor
 from hillwise.core.errors import ObjectiveError
 from hillwise.core.exports import export_format
 from hillwise.core.protocol import Problem, offers
+from hillwise.core.remote.cluster import attached
+from hillwise.core.remote.parcels import ExecutorError
 from hillwise.core.result import Result
 from hillwise.experiments.figures import figure_format
 from hillwise.experiments.plots import save_plot
@@ -21,53 +25,41 @@ from hillwise.learning.model import load
 MOST_SHOWN = 400  # characters of a solution in the summary
 
 
-def solve_all(
-    problem: str,
-    sources: list[str],
-    method: str,
-    model: Path | None,
-    limits: dict[str, Any],
-    start: Path | None,
-    out: Path | None,
-    plot: Path | None,
-    settings: list[str],
-    as_json: bool,
-) -> int:
-    inputs = Inputs(problem, sources, settings, [*option_names(make_method(method, {})), "executor"])
+def solve_all(problem: str, sources: list[str], flags: SolveFlags, limits: Limits, settings: list[str]) -> int:
+    inputs = Inputs(problem, sources, settings, [*option_names(make_method(flags.method, {})), "executor"])
     require_executor(executor := inputs.other_options.pop("executor", None))
-    chosen = make_method(method, inputs.other_options, load(model) if model else None)
-    require_limits(**limits)
-    if plot and not plot.is_dir():
-        figure_format(plot)
+    method = make_method(flags.method, inputs.other_options, load(flags.model) if flags.model else None)
+    require_limits(**vars(limits))
+    if flags.plot and not flags.plot.is_dir():
+        figure_format(flags.plot)
+    with attached(flags.cluster) as cluster:
+        terms = vars(limits) | {"method": method, "executor": executor, "cluster": cluster}
+        return inputs.each(partial(_solve_one, flags, terms), flags.out, flags.plot)
 
-    def solve_one(item: Item) -> int:
-        exported = out and export_format(item.instance, item.file(out))
-        with progress_display(item.instance, item.name) as callback:
-            given = {"start": start and item.file(start), "callback": callback, "executor": executor}
-            try:
-                result, failure = solve(item.instance, chosen, **given, **limits), None
-            except ObjectiveError as error:
-                if error.result is None:
-                    raise
-                result, failure = error.result, error
+
+def _solve_one(flags: SolveFlags, terms: dict[str, Any], item: Item) -> int:
+    failure = None
+    if flags.out:
+        export_format(item.instance, item.file(flags.out))
+    with progress_display(item.instance, item.name) as callback:
         try:
-            if out and result.x is None and item.file(out).exists():
-                say(f"note: {item.file(out)} is left as it was, as this run has no solution to put there")
-            elif out and result.x is None and exported:
-                say(f"note: {item.file(out)} is not written, as this run has no solution to put there")
-            elif out:
-                result.save(item.file(out))
-        finally:  # a full disk must not cost the printed answer, nor a closed pipe the saved one
-            show_json(result.to_dict()) if as_json else show(
-                _in_full(item.instance, result) if item.alone else str(result)
-            )
-        if failure:
-            raise failure
-        if plot:
-            save_plot(result, item.file(plot, ".png"))
-        return INTERRUPTED if result.stop == "interrupt" else NO_SOLUTION if result.x is None else ANSWER
-
-    return inputs.each(solve_one, out, plot)
+            result = solve(item.instance, start=flags.start and item.file(flags.start), callback=callback, **terms)
+        except ObjectiveError as error:
+            if error.result is None:
+                raise
+            result, failure = error.result, error
+    try:
+        if flags.out:
+            save_best(result, item.file(flags.out), replace=flags.replace)
+    finally:  # a full disk must not cost the printed answer, nor a closed pipe the saved one
+        show(result.to_dict(), lambda: _in_full(item.instance, result) if item.alone else str(result))
+    if result.stop == "error":
+        raise failure or ExecutorError(
+            "searches were lost before their limit, so this is only the best that was reported"
+        )
+    if flags.plot:
+        save_plot(result, item.file(flags.plot, ".png"))
+    return INTERRUPTED if result.stop == "interrupt" else NO_SOLUTION if result.x is None else ANSWER
 
 
 def _in_full(problem: Problem, result: Result) -> str:

@@ -21,6 +21,12 @@ class InputError(ValueError):
     def __init__(self, message: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
         place = "" if path is None else f"{path}: " if line is None else f"{path}:{line}: "
         super().__init__(place + message)
+        self.path = path
+
+    def locate(self, path: str | PathLike[str]) -> None:
+        """Name the file that was being read, unless the error names one."""
+        if self.path is None and not str(self).startswith(f"{path}:"):
+            self.path, self.args = path, (f"{path}: {self.args[0]}",)
 
 
 class ObjectiveError(InputError):

@@ -12,6 +12,8 @@ from hillwise.core.result import SOLUTION_VERSION
 from hillwise.formats.text import FilePath, extension, read_text
 from hillwise.formats.tsplib import read_tour
 
+OPTIONS = "problem_options"  # among the details of a result
+
 
 @dataclass(frozen=True)
 class Saved:
@@ -19,6 +21,8 @@ class Saved:
     problem: str | None = None
     instance: str | None = None
     value: float | None = None
+    options: dict[str, Any] | None = None
+    """Those with which the instance was read, if the file tells."""
 
 
 def read_solution(path: FilePath, problem: Problem = None) -> Saved:
@@ -46,4 +50,7 @@ def read_solution(path: FilePath, problem: Problem = None) -> Saved:
         raise InputError("the file holds no solution", path)
     if value is not None and not (isinstance(value, int | float) and abs(value) < 1e308 and math.isfinite(value)):
         raise InputError(f"the value must be a number, got {value!r}", path)
-    return Saved(data["solution"], data.get("problem"), data.get("instance"), value)
+    options = details.get(OPTIONS) if isinstance(details := data.get("details"), dict) else None
+    if not isinstance(options, dict | None):
+        raise InputError(f"{OPTIONS} must be values by name, got {options!r:.60}", path)
+    return Saved(data["solution"], data.get("problem"), data.get("instance"), value, options)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hillwise.api.instances import parse_value
+from hillwise.api.keywords import parse_value
 from hillwise.api.options import make_method, option_names
 from hillwise.core.errors import InputError
 from hillwise.core.search import Portfolio

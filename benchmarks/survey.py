@@ -229,7 +229,7 @@ def main(arguments=()):
     parser.add_argument("--cpu", action="store_true", help="limit and measure by processor time, on a busy machine")
     options = parser.parse_args(arguments)
     if options.cpu:
-        time.perf_counter = time.process_time  # before any module of hillwise takes hold of it
+        time.perf_counter = time.thread_time  # before hillwise takes hold of it; a timer makes process_time coarse
     os.environ["OMP_NUM_THREADS"] = "1"  # a pool of threads does not survive a fork
     logging.getLogger("hillwise").setLevel(logging.ERROR)
     from hillwise.methods import METHODS

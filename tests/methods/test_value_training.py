@@ -63,3 +63,18 @@ def test_a_model_that_does_not_fit_is_refused():
         hw.solve(problem, "stage", model=dataclasses.replace(model, weights=model.weights | {"schedule": np.zeros(3)}))
     with pytest.raises(hw.InputError, match="cannot follow"):
         hw.solve(problem, "tabu", model=model)
+
+
+def test_a_model_is_not_followed_into_ruin_off_the_conditions_of_its_training():
+    model = hw.load(hw.read("mis", "er:n=3000,p=0.001")[0].model_file())
+    (dense,) = hw.read("mis", "er:n=1000,p=0.06")
+
+    def size(**options):
+        return hw.solve(dense, "anneal", evaluations=300_000, workers=1, **options).value
+
+    slopes = model.weights["schedule"][0, 1:] / model.weights["function"][4:8]
+    assert size(weights=dict(zip(model.features, slopes, strict=True))) == 0  # fixed weights are obeyed
+    assert size(model=model) >= 0.97 * size()
+    opposite = dataclasses.replace(model, weights=model.weights | {"schedule": -model.weights["schedule"]})
+    wrong = [size(model=opposite, gamma=100), *(size(model=model, weights="random", gamma=5, seed=s) for s in range(4))]
+    assert min(wrong) >= 0.85 * size()

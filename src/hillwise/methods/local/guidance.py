@@ -18,6 +18,7 @@ from hillwise.learning.trail import Trail
 from hillwise.learning.value import ValueFunction
 from hillwise.methods.local.guided import GuidedWalk
 from hillwise.methods.local.search import LocalSearch
+from hillwise.methods.local.trust import Trust
 
 TRAINERS = ("td", "rout", "stage")
 CHOICES = ("learned", "frozen", "random", "zero")
@@ -122,6 +123,7 @@ class Guidance:
             own_now=now[: len(own)],
             own_after=after[: len(own)],
             path=Trail(np.zeros((PATH, len(now)))),
+            trust=Trust(),
             size=max(1, len(search.task.space)),
             gamma=1.0,
             top=max(1, search.task.space.sizes.max(initial=0) - 1),
@@ -197,6 +199,7 @@ class ShapedSearch(LocalSearch):
             if options.weights == "random":
                 self.guidance.scramble()
             self.guidance.walk.gamma = options.gamma
+            self.guidance.walk.trust.guarded = fixed_weights(options.weights) is None
             self.guidance.walk.age(0.5)
 
     def details(self) -> dict[str, Any]:

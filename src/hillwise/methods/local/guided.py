@@ -12,7 +12,8 @@ from hillwise.core.errors import InputError
 from hillwise.core.states import State
 from hillwise.learning.trail import Trail
 from hillwise.learning.value import ValueFunction
-from hillwise.methods.local.walk import NUDGED, VALUE, Walk
+from hillwise.methods.local.trust import Trust
+from hillwise.methods.local.walk import Walk
 
 WORTH = 3  # the column of the ledger that holds gamma V
 
@@ -36,6 +37,7 @@ class GuidedWalk(Walk):
     """The problem's part of `now`, as `own_after` is of `after`."""
     own_after: np.ndarray
     path: Trail
+    trust: Trust
     size: float
     gamma: float
     top: float
@@ -53,6 +55,8 @@ class GuidedWalk(Walk):
     worth: float = 0.0
     worth_after: float = 0.0
     advised_at: int = -1
+    offered: float = 0.0
+    """The gain of the move last looked at."""
     left: float = 1.0
     margin: float = math.inf
     """The most that the problem's features are trusted to add to a move's gain."""
@@ -60,15 +64,25 @@ class GuidedWalk(Walk):
     looks: float = 0.0
 
     guided = True
-    plain_gain, plain_take, plain_resume = Walk.gain, Walk.take, Walk.resume
+    plain_gain, plain_take, plain_score, plain_resume = Walk.gain, Walk.take, Walk.score, Walk.resume
 
     def gain(self, state: State, move: int) -> float:
         if self.stale:
             self.refresh(state)
-        return self.plain_gain(state, move)
+        self.offered = self.plain_gain(state, move)
+        return self.offered
+
+    def improving(self) -> bool:
+        return self.delta > 0 and self.offered > 0
 
     def advice(self, state: State, move: int) -> float:
-        """What the allowed move that `gain` looked at last would add to gamma V."""
+        """What the allowed move that `gain` looked at last would add to gamma V, as far as V is trusted."""
+        advice = self.trust.level * self.change(state, move)
+        if self.improving():
+            self.trust.note(self.offered + advice < 0)
+        return advice
+
+    def change(self, state: State, move: int) -> float:
         self.advised_at = self.evaluations
         if self.incremental:
             for i in range(self.own):
@@ -92,8 +106,8 @@ class GuidedWalk(Walk):
 
     def approves(self, state: State, move: int, lead: float) -> bool:
         """Whether `lead` plus the advice is at least 0. Most moves lose too much to be worth finding features for."""
-        foreseen = self.slopes[self.own] * self.signed(self.delta) / self.size
-        if not lead + foreseen > -self.margin:
+        foreseen = self.trust.level * self.slopes[self.own] * self.signed(self.delta) / self.size
+        if not (lead + foreseen > -self.margin or self.improving()):
             return False
         advice = self.advice(state, move)
         self.squares, self.looks = self.squares + (advice - foreseen) * (advice - foreseen), self.looks + 1
@@ -144,6 +158,7 @@ class GuidedWalk(Walk):
     def age(self, progress: float) -> None:
         """Take the weights for this share of the run, and learn from the last moves how much features matter."""
         self.left = max(0.0, 1 - progress)
+        self.trust.age(self.left)
         for term in range(len(self.function.weights)):
             self.function.weights[term] = self.left * self.schedule[0, term] + (1 - self.left) * self.schedule[1, term]
         self.reweigh()
@@ -163,7 +178,7 @@ class GuidedWalk(Walk):
         self.path.add(self.now)
 
     def score(self, row: int) -> float:
-        return self.ledger[row, VALUE] + self.ledger[row, NUDGED] - self.penalty.total(row) + self.ledger[row, WORTH]
+        return self.plain_score(row) + self.trust.level * self.ledger[row, WORTH]
 
     def resume(self, row: int) -> None:
         self.plain_resume(row)

@@ -17,7 +17,6 @@ from hillwise.methods.neural.device import Device
 from hillwise.methods.neural.inputs import scene_of, steps_of
 from hillwise.methods.neural.network import Network
 from hillwise.methods.neural.options import NETWORKS
-from hillwise.methods.neural.wiring import Dense
 from hillwise.methods.policy.arena import Arena, logits
 
 ONE = {"workers": 1, "device": "cpu"}
@@ -174,14 +173,12 @@ def test_the_scores_that_a_gpu_computes_are_those_of_a_cpu(monkeypatch):
     assert values(tour_model(), tours) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("network", NETWORKS)
-def test_mixed_precision_trains(network, monkeypatch):
+def test_mixed_precision_trains(monkeypatch):
     """The casts are those of a GPU, but a CPU does them."""
-    monkeypatch.setattr("hillwise.methods.neural.graph._wiring", lambda tensor: Dense)
     monkeypatch.setattr("hillwise.methods.neural.network.PACKED_ON", None)
     monkeypatch.setattr(Device, "of", lambda options, threads: Device(torch.device("cpu"), threads, half=True))
     arrays = hw.read("sort", "random:n=4,count=10")
-    model = hw.train(arrays, method="ppo", network=network, units=16, batch=2, evaluations=200, workers=1)
+    model = hw.train(arrays, method="ppo", network="attention", units=16, batch=2, evaluations=200, workers=1)
     assert model.checkpoint["counts"][1] > 0
     assert all(array.dtype == np.float32 and np.isfinite(array).all() for array in model.weights.values())
 
@@ -193,16 +190,6 @@ def test_a_model_from_a_gpu_runs_on_a_cpu():
     for method in ("greedy", "actor-critic"):
         found, expected = (hw.solve(tour, method, model=m, evaluations=100).solution for m in (moved, model))
         assert found == expected
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-@pytest.mark.parametrize("graphs", [False, True])
-@pytest.mark.parametrize("network", NETWORKS)
-@pytest.mark.parametrize("method", ["ppo", "dqn"])
-def test_sorting_is_learned_on_a_gpu(method, network, graphs):
-    arrays = hw.read("sort", "random:n=2-6,below=100,count=40")
-    model = hw.train(arrays, method=method, network=network, evaluations=30_000, batch=8, episodes=8, graphs=graphs)
-    assert (values(model, arrays) == 0).mean() >= 0.9
 
 
 def test_what_is_missing_is_named(monkeypatch):

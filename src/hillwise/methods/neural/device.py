@@ -1,17 +1,23 @@
 """Where and how a network computes."""
 
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.utils._pytree import tree_leaves, tree_map
 
+from hillwise.core.bridge import compile_clock
 from hillwise.core.errors import InputError
+from hillwise.methods.neural.capture import Captured
 from hillwise.methods.neural.options import Neural
 from hillwise.methods.policy.arena import Work
+from hillwise.methods.policy.board import Board
+
+CPU_ROOM = 2 * 10**9  # bytes for a round
+GPU_SHARE = 0.4  # of its memory for a round, which it holds once for plain calls and once for their recordings
 
 
 @dataclass(frozen=True)
@@ -19,24 +25,35 @@ class Device:
     place: torch.device
     threads: int
     half: bool = False
-    graphs: bool = False
+    """Whether forward passes are in bfloat16, which pays only in the products of attention."""
 
     @classmethod
     def of(cls, options: Neural, threads: int) -> "Device":
+        began = time.perf_counter()
         place = torch.device(options.device or ("cuda" if torch.cuda.is_available() else "cpu"))
         if place.type == "cpu":
             return cls(place, threads)
         if (place.index or 0) >= torch.cuda.device_count():
             raise InputError(f"PyTorch {torch.__version__} finds no device {place}; use --device cpu")
-        return cls(place, threads, options.half and torch.cuda.is_bf16_supported(False), options.graphs)
+        torch.ones(8, 8, device=place).matrix_power(2)  # loads the driver and its libraries, which no limit counts
+        compile_clock.seconds += time.perf_counter() - began
+        return cls(place, threads, options.network == "attention" and torch.cuda.get_device_capability(place) >= (8, 0))
+
+    @property
+    def gpu(self) -> bool:
+        return self.place.type == "cuda"
+
+    def room(self) -> float:
+        return GPU_SHARE * torch.cuda.get_device_properties(self.place).total_memory if self.gpu else CPU_ROOM
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        """PyTorch's count of threads belongs to the user's program, so it is only borrowed."""
+        """PyTorch's count of threads and its current GPU belong to the user's program, so they are only borrowed."""
         before = torch.get_num_threads()
-        torch.set_num_threads(self.threads)
+        torch.set_num_threads(1 if self.gpu else self.threads)
         try:
-            yield
+            with torch.cuda.device(self.place) if self.gpu else nullcontext():
+                yield
         finally:
             torch.set_num_threads(before)
 
@@ -51,40 +68,17 @@ class Device:
 
     def precision(self) -> Any:
         """For forward passes. A CUDA graph cannot use casts that were cached outside it."""
-        return torch.autocast(self.place.type, torch.bfloat16, enabled=self.half, cache_enabled=not self.graphs)
+        return torch.autocast(self.place.type, torch.bfloat16, enabled=self.half, cache_enabled=False)
+
+    def pin(self, board: Board) -> None:
+        """Move a board, on which no game is yet, to memory that a GPU reads without the processor's help."""
+        for name, array in vars(board).items() if self.gpu else ():
+            setattr(board, name, torch.from_numpy(array).pin_memory().numpy())
 
     def take(self, tensor: Tensor) -> Tensor:
         """A copy here of a tensor that follows the board. The next choices cannot be back before it is made."""
         return tensor.to(self.place, copy=True, non_blocking=True)
 
-    def repeated(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """A function of tensors that is called again and again with the same shapes, and needs no gradient."""
-        return _Replayed(function, self.place) if self.graphs else function
-
-
-class _Replayed:
-    """Launches all of a function's kernels at once. What it returns is overwritten by the next call."""
-
-    def __init__(self, function: Callable[..., Any], place: torch.device) -> None:
-        self.function, self.place = function, place
-        self.graph: torch.cuda.CUDAGraph | None = None
-
-    def __call__(self, *arguments: Any) -> Any:
-        with torch.cuda.device(self.place):
-            if self.graph is None:
-                self._record(arguments)
-            for fixed, given in zip(tree_leaves(self.inputs), tree_leaves(arguments), strict=True):
-                fixed.copy_(given)
-            assert self.graph is not None
-            self.graph.replay()
-        return self.outputs
-
-    def _record(self, arguments: tuple) -> None:
-        self.inputs, self.graph, side = tree_map(torch.clone, arguments), torch.cuda.CUDAGraph(), torch.cuda.Stream()
-        side.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(side):
-            for _ in range(3):  # lazy set-up must not be recorded
-                self.function(*self.inputs)
-        torch.cuda.current_stream().wait_stream(side)
-        with torch.cuda.graph(self.graph):
-            self.outputs = self.function(*self.inputs)
+    def repeated(self, function: Callable[..., Any], generator: torch.Generator | None = None) -> Callable[..., Any]:
+        """For a function that is called again and again with the same few shapes, and keeps the rules of `Captured`."""
+        return Captured(function, self.place, generator) if self.gpu else function

@@ -5,10 +5,12 @@ import torch
 from torch import Tensor
 
 from hillwise.learning.trainer import Course
+from hillwise.methods.neural.actor import Actor
 from hillwise.methods.neural.episodes import Episodes
 from hillwise.methods.neural.inputs import Steps
 from hillwise.methods.neural.network import Output
 from hillwise.methods.neural.options import PPO, Gradient
+from hillwise.methods.neural.readers import Tensors
 from hillwise.methods.neural.training import NeuralTraining
 from hillwise.methods.policy.arena import Work
 
@@ -22,47 +24,48 @@ class GradientTraining(NeuralTraining):
     def __init__(self, options: Gradient, course: Course) -> None:
         self.shared = options.baseline == "shared"
         super().__init__(options, course, EPISODES[options.baseline], 2)
-        self.clips = isinstance(options, PPO)
-        self.values, self.played = self.clips and not self.shared, list[tuple[Tensor, Tensor]]()
-        self.discount = options.discount_for(course.learn)
+        self.clips, self.discount = isinstance(options, PPO), self.options.discount or 0.0
+        self.actor = Actor(self.network, self.device, self.arena.lanes, self._sampled, self.clips and not self.shared)
+        self.update = self.descent(self._clipped_loss if self.clips else self._plain_loss)
+        self.advantages = self.device.repeated(self._advantages)
 
-    def witness(self, output: Output) -> None:
-        if self.clips:
-            self.played.append((output.scores.log_softmax(-1), output.values.clone()))
+    def _sampled(self, output: Output, steps: Steps) -> Tensors:
+        """By the Gumbel-max trick. `ppo` notes the logarithm of the choice's probability, and the critic's value."""
+        noise = self.actor.uniform(output.scores.shape).clamp_(1e-20, 1 - 1e-7).log_().neg_().log_()
+        choices = (output.scores - noise).argmax(-1)
+        return (choices, _taken(output.scores.log_softmax(-1), choices), output.values) if self.clips else (choices,)
 
     def learn(self, rng: np.random.Generator) -> Work:
-        uniform, self.played = self.noise(rng), []
-
-        def sampled(scores: Tensor, steps: Steps) -> Tensor:
-            """By the Gumbel-max trick."""
-            return (scores - uniform(scores.shape).clamp_(1e-20, 1 - 1e-7).log_().neg_().log_()).argmax(-1)
-
-        episodes = yield from self.play(rng, self.chooser(sampled), scaled=not self.shared, starts=self.shared)
+        self.actor.seed(rng)
+        episodes = yield from self.play(rng, self.actor.meet, scaled=not self.shared, starts=self.shared)
         if episodes is None:
             return
         if isinstance(self.options, PPO):
             self._clipped_steps(episodes, self.options)
         else:
-            chances, values = self._judged(episodes)
-            advantages, returns = self._advantages(episodes, values.detach())
-            gains = advantages * _taken(chances, episodes)
-            self.descend(self._loss(episodes, gains, chances, values, returns))
+            self.update(episodes)
+
+    def _plain_loss(self, episodes: Episodes) -> Tensor:
+        chances, values = self._judged(episodes)
+        advantages, returns = self._advantages(episodes, values.detach())
+        return self._loss(episodes, advantages * _taken(chances, episodes.choices), chances, values, returns)
 
     def _clipped_steps(self, episodes: Episodes, options: PPO) -> None:
-        chances, values = (torch.cat(parts, 2) for parts in zip(*self.played, strict=True))
-        before, (advantages, returns) = _taken(chances, episodes), self._advantages(episodes, values)
-        size, lanes = episodes.opening.shape
+        before, values = (torch.cat(parts, 2) for parts in zip(*self.actor.notes, strict=True))
+        (advantages, returns), (size, lanes) = self.advantages(episodes, values), episodes.opening.shape
         whole, parts = slice(None), min(options.parts, max(size, lanes))
         cuts = [
             (slice(at, None, parts), whole) if size >= parts else (whole, slice(at, None, parts)) for at in range(parts)
         ]
-        for cut in cuts * options.epochs:
-            part = episodes.part(*cut)
-            chances, values = self._judged(part)
-            ratio = (_taken(chances, part) - before[cut]).clamp(max=10).exp()
-            clipped = ratio.clamp(1 - options.clip, 1 + options.clip)
-            gains = torch.minimum(ratio * advantages[cut], clipped * advantages[cut])
-            self.descend(self._loss(part, gains, chances, values, returns[cut]))
+        with self.all_or_none():
+            for cut in cuts * options.epochs:
+                self.update(episodes.part(*cut), before[cut], advantages[cut], returns[cut], options.clip)
+
+    def _clipped_loss(self, part: Episodes, before: Tensor, advantages: Tensor, returns: Tensor, clip: float) -> Tensor:
+        chances, values = self._judged(part)
+        ratio = (_taken(chances, part.choices) - before).clamp(max=10).exp()
+        gains = torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
+        return self._loss(part, gains, chances, values, returns)
 
     def _judged(self, episodes: Episodes) -> tuple[Tensor, Tensor]:
         """The logarithms of all candidates' probabilities, and the critic's values."""
@@ -93,5 +96,5 @@ class GradientTraining(NeuralTraining):
         return (losses * live).sum() / live.sum().clamp(min=1)
 
 
-def _taken(chances: Tensor, episodes: Episodes) -> Tensor:
-    return chances.gather(-1, episodes.choices[..., None])[..., 0]
+def _taken(chances: Tensor, choices: Tensor) -> Tensor:
+    return chances.gather(-1, choices[..., None])[..., 0]

@@ -14,7 +14,7 @@ LEAK = 0.2  # all elements look much alike, so plain rectifiers soon fall silent
 class Graph(Reader):
     """structure2vec (Dai et al. 2017) on the open elements, run again at each step."""
 
-    linked = True
+    linked, most_elements = True, 4096
 
     def __init__(self, columns: int, units: int, layers: int, signals: int) -> None:
         super().__init__(columns, units, layers, signals)
@@ -24,6 +24,7 @@ class Graph(Reader):
         for layer in (self.embed, *self.messages, self.own):
             nn.init.normal_(layer.weight, std=layer.in_features**-0.5)
         self.out.weight.data *= 0.1
+        self.numbers_to_step = units * (3 * layers + 2)
 
     def encode(self, scene: Scene) -> Tensors:
         """The links are scaled to a mean size of 1."""
@@ -32,7 +33,7 @@ class Graph(Reader):
         return scene.elements, *_wiring(links).prepared(links * scale)
 
     def forward(self, code: Tensors, steps: Steps, memory: Tensors) -> tuple[Tensor, Tensor, Tensors]:
-        shape, chosen = steps.counts.shape[1:], steps.elements.flatten(1, 2)
+        shape, chosen = steps.counts.shape[1:], steps.elements.flatten(1, 2).long()
         live = open_ = steps.open.flatten(1, 2)
         if self.among_candidates:
             listed = torch.where(steps.mask().flatten(1, 2), chosen, chosen[..., :1])

@@ -7,10 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hillwise.core.errors import InputError
 from hillwise.methods.policy.arena import Arena
-
-MOST_LINKED = 4096  # elements; the graph network holds the links as a matrix
 
 
 class Scene(NamedTuple):
@@ -41,8 +38,6 @@ class Steps(NamedTuple):
 
 def scene_of(arena: Arena, linked: bool, device: torch.device) -> Scene:
     width, games = arena.board.open.shape[1], arena.games
-    if linked and width > MOST_LINKED:
-        raise InputError(f"the graph network takes at most {MOST_LINKED:,} elements, got {width:,}")
     elements = np.zeros((arena.size, width, games[0].elements.shape[1]), np.float32)
     present, links = np.zeros((arena.size, width), bool), np.zeros((arena.size, *[width * linked] * 2), np.float32)
     present[:, 0] = True

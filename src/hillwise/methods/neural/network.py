@@ -14,7 +14,7 @@ from hillwise.methods.neural.inputs import Steps
 from hillwise.methods.neural.options import Neural
 from hillwise.methods.neural.readers import Attention, Pointer, Reader, Tensors
 from hillwise.methods.policy.arena import GAMES, View
-from hillwise.methods.policy.board import RULE
+from hillwise.methods.policy.board import RULE, Shape
 
 READERS = {"mlp": Reader, "pointer": Pointer, "attention": Attention, "graph": Graph}
 HIDDEN, SIGNALS = 32, 4  # beside a reader
@@ -38,8 +38,9 @@ class Network(nn.Module):
 
     def __init__(self, options: Neural, names: list[str], columns: int) -> None:
         super().__init__()
-        hidden = options.units or HIDDEN if options.network == "mlp" else HIDDEN
-        self.reader = READERS[options.network](columns, options.units or 64, options.layers, SIGNALS if names else 1)
+        units = options.units or HIDDEN
+        hidden = units if options.network == "mlp" else HIDDEN
+        self.reader = READERS[options.network](columns, units, options.layers, SIGNALS if names else 1)
         self.shows, self.ruled = bool(names), names[:1] == [RULE]
         self.register_buffer("mean", torch.zeros(len(names)))
         self.register_buffer("scale", torch.ones(len(names)))
@@ -54,7 +55,7 @@ class Network(nn.Module):
     def of(cls, options: Neural, view: View, task: Task, seed: int = 0) -> "Network":
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
-            network = cls(options, view.feature_names(task), view.columns(task))
+            network = cls(options.settled(), view.feature_names(task), view.columns(task))
         network.reader.among_candidates = view.learn not in GAMES
         return network
 
@@ -91,6 +92,11 @@ class Network(nn.Module):
             .scatter(0, slots, self.scorer(torch.cat(pairs, 1))[:, 0].float())
             .view_as(wanted)
         )
+
+    def numbers(self, shape: Shape) -> int:
+        """Roughly those that an update holds for each step that it scores."""
+        scorer = 3 * sum(self.scorer.get_parameter("0.weight").shape) if self.shows else 0
+        return shape.slots * (scorer + 8) + shape.elements * self.reader.numbers_to_step + 12 * self.reader.context
 
     def standardise(self, steps: Steps) -> None:
         """Take the features' scale from these steps. That changes no score before the first update."""

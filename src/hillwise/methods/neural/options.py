@@ -3,10 +3,14 @@
 import dataclasses
 import re
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from hillwise.core.budget import require_number, require_switch
 from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.extras import require_extra
+from hillwise.core.search import Search
 from hillwise.core.task import Task
 from hillwise.learning.model import Arrays, Model
 from hillwise.learning.trainer import Course, Training
@@ -15,6 +19,10 @@ from hillwise.methods.policy.learner import Learner
 
 NETWORKS = ("mlp", "pointer", "attention", "graph")
 BASELINES = ("critic", "shared")
+
+
+def sizes(network: str) -> dict[str, Any]:
+    return {"units": 32, "rate": 3e-3} if network == "mlp" else {"units": 64, "rate": 1e-3}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,11 +42,7 @@ class Neural(Learner):
     episodes: int | None = None
     """On each instance in a round."""
     device: str | None = None
-    """To train on: cpu, cuda or cuda:N. Default: cuda where there is one."""
-    half: bool = True
-    """On CUDA, compute in bfloat16."""
-    graphs: bool = False
-    """On CUDA, replay each step of a rollout as a CUDA graph."""
+    """To train on: cpu, cuda or cuda:N. Default: cuda where there is one, but cpu in `solve`."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -49,8 +53,7 @@ class Neural(Learner):
         require_number("rate", self.rate, 1e-9, 1)
         require_number("batch", self.batch, 1, 2**16, whole=True)
         require_number("episodes", self.episodes, 1, 2**16, whole=True)
-        for name in ("features", "half", "graphs"):
-            require_switch(name, getattr(self, name))
+        require_switch("features", self.features)
         if (self.units or 0) % 8:
             raise InputError(f"units must be a multiple of 8, got {self.units}")
         if not self.features and (self.network == "mlp" or self.learn == "moves"):
@@ -62,6 +65,13 @@ class Neural(Learner):
     def of(cls, model: Model) -> Learner:
         """The model may have been trained on another machine."""
         return dataclasses.replace(super().of(model), device=None)  # type: ignore[call-arg]
+
+    def defaults(self) -> dict[str, Any]:
+        return super().defaults() | (sizes(self.network) if (self.learn or "steps") in Learner.learns else {})
+
+    def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
+        """A GPU takes seconds to start, which a run on one instance seldom wins back."""
+        return Learner.start(dataclasses.replace(self, device=self.device or "cpu"), task, rng, worker)
 
     def view(self) -> View:
         return View(self.learn or "steps", self.candidates, self.features)
@@ -86,8 +96,8 @@ class Reinforced(Neural):
         super().__post_init__()
         require_number("discount", self.discount, 0, 1)
 
-    def discount_for(self, learn: str) -> float:
-        return (0.95 if learn == "moves" else 1.0) if self.discount is None else self.discount
+    def defaults(self) -> dict[str, Any]:
+        return super().defaults() | {"discount": 0.95 if self.learn == "moves" else 1.0}
 
 
 @dataclass(frozen=True, kw_only=True)

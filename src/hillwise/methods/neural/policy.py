@@ -19,10 +19,11 @@ class NetworkPolicy:
         self.network, self.device = network, device
 
     @classmethod
-    def of(cls, options: Neural, weights: Arrays, task: Task, device: Device = CPU) -> "NetworkPolicy":
+    def of(cls, options: Neural, weights: Arrays, task: Task) -> "NetworkPolicy":
         network = Network.of(options, options.view(), task)
+        network.reader.require_fits(options.view().shape(task).elements)
         network.load(weights)
-        return cls(network.to(device.place), device)
+        return cls(network)
 
     @torch.inference_mode()
     def begin(self, arena: Arena) -> None:

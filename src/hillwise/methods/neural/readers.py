@@ -6,6 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from hillwise.core.errors import InputError
 from hillwise.methods.neural.inputs import Scene, Steps
 
 Tensors = tuple[Tensor, ...]
@@ -20,10 +21,21 @@ class Reader(nn.Module):
     """Whether it has a memory of the steps before, and whether it reads the links."""
     among_candidates = False
     """Whether an element that is no candidate is out of play, though it is open, as in a diagram."""
+    most_elements = math.inf
+    """It encodes an instance in one go, which must neither outlast Ctrl-C nor fill the memory."""
+    numbers_to_encode = numbers_to_step = 0
+    """Roughly those that an update holds for each element: once, and at every step."""
 
     def __init__(self, columns: int, units: int, layers: int, signals: int) -> None:
         super().__init__()
         self.signals, self.context = (0, 0) if type(self) is Reader else (signals, units)
+
+    def require_fits(self, elements: int) -> None:
+        if elements > self.most_elements:
+            raise InputError(
+                f"this {type(self).__name__.lower()} network reads at most {self.most_elements:,} elements, got "
+                f"{elements:,}; network=mlp has no such limit"
+            )
 
     def encode(self, scene: Scene) -> Tensors:
         """What is worked out once for each instance."""
@@ -40,7 +52,7 @@ class Reader(nn.Module):
     def point(self, queries: Tensor, targets: Tensor, steps: Steps) -> Tensor:
         """The match of (instances, queries, units) with the candidates' rows of (instances, elements, units)."""
         queries, targets = _heads(queries, self.signals), _heads(targets, self.signals)
-        chosen = steps.elements.flatten(1, 2)[:, None].expand(-1, self.signals, -1, -1)
+        chosen = steps.elements.flatten(1, 2).long()[:, None].expand(-1, self.signals, -1, -1)
         matches = (queries @ targets.mT).gather(3, chosen) / math.sqrt(queries.shape[-1])
         return matches.movedim(1, -1).unflatten(1, steps.counts.shape[1:])
 
@@ -58,19 +70,22 @@ def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tens
 def _rows(table: Tensor, elements: Tensor) -> Tensor:
     """The rows of (instances, elements, units) for (instances, lanes, steps), flat over the last two; 0 for -1."""
     elements = elements.flatten(1)[..., None]
+    if not table.is_cpu:  # the gradient of a gather has many threads add to one row, each rounding its sum
+        return (elements == torch.arange(table.shape[1], device=table.device)).to(table.dtype) @ table
     return table.gather(1, elements.clamp(min=0).expand(-1, -1, table.shape[-1])) * (elements >= 0)
 
 
 class Pointer(Reader):
     """One LSTM reads the elements, and another the choices so far (Vinyals, Fortunato and Jaitly 2015)."""
 
-    recurrent = True
+    recurrent, most_elements = True, 10_000
 
     def __init__(self, columns: int, units: int, layers: int, signals: int) -> None:
         super().__init__(columns, units, layers, signals)
         self.embed, self.target = nn.Linear(columns, units), nn.Linear(2 * units, units, bias=False)
         self.encoder, self.decoder = (nn.LSTM(units, units, batch_first=True) for _ in range(2))
         self.query = nn.Linear(units, units)
+        self.numbers_to_encode, self.numbers_to_step = 20 * units, 2 * signals
 
     def encode(self, scene: Scene) -> Tensors:
         embedded = self.embed(scene.elements)
@@ -112,10 +127,13 @@ class _Layer(nn.Module):
 class Attention(Reader):
     """The attention model (Kool, van Hoof and Welling 2019), with the decoder of POMO (Kwon et al. 2020)."""
 
+    most_elements = 2048
+
     def __init__(self, columns: int, units: int, layers: int, signals: int) -> None:
         super().__init__(columns, units, layers, signals)
         self.embed, self.layers = nn.Linear(columns, units), nn.ModuleList(_Layer(units) for _ in range(layers))
         self.project, self.mix = nn.Linear(units, 5 * units, bias=False), nn.Linear(units, units)
+        self.numbers_to_encode, self.numbers_to_step = 20 * units * layers, 2 * signals + 2
 
     def encode(self, scene: Scene) -> Tensors:
         x = self.embed(scene.elements)

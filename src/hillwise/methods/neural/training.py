@@ -2,7 +2,8 @@
 
 import copy
 from abc import abstractmethod
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -12,21 +13,19 @@ from torch import Tensor
 from hillwise.core.errors import InputError
 from hillwise.core.extras import require_extra
 from hillwise.learning.model import Arrays
-from hillwise.learning.trainer import Course
+from hillwise.learning.trainer import Course, Cut
 from hillwise.methods.neural.device import Device
 from hillwise.methods.neural.episodes import Chooser, Episodes, measured_units, recorded
 from hillwise.methods.neural.inputs import Scene, Steps
 from hillwise.methods.neural.network import Network, Output
 from hillwise.methods.neural.options import Neural
 from hillwise.methods.neural.policy import NetworkPolicy
-from hillwise.methods.neural.readers import Tensors
+from hillwise.methods.neural.rounds import Batch
 from hillwise.methods.policy.arena import Arena, Policy, Work
 from hillwise.methods.policy.board import Game
 from hillwise.methods.policy.learner import PolicyTraining
 
-CELLS = {"cpu": 2**15, "cuda": 2**21}  # lanes times steps times slots in a round, unless options say otherwise
-MOST_LANES = {"cpu": 256, "cuda": 8192}
-MOST_CELLS = 2**27
+HEAVY = 10**8  # bytes in a round whose updates take long enough on a CPU to be cut short
 AVERAGED = 0.1  # the last share of the updates whose weights make up a model
 STEEPEST = 1.0  # the longest gradient
 
@@ -38,34 +37,28 @@ class NeuralTraining(PolicyTraining):
     """
 
     options: Neural
-    values = False
-    """Whether the critic also judges each step as it is played."""
 
     def __init__(self, options: Neural, course: Course, episodes: int, least_episodes: int = 1) -> None:
         super().__init__(options, course)
-        self.device, tasks = Device.of(options, course.workers), course.tasks
-        self.network = Network.of(options, self.view, tasks[0], course.seed % 2**63).to(self.device.place)
-        self.average, self.parameters = copy.deepcopy(self.network), list(self.network.parameters())
-        rate = options.rate or (3e-3 if options.network == "mlp" else 1e-3)
+        options, tasks, shape = self.options, course.tasks, self.view.shape(*course.tasks)
+        self.device = device = Device.of(options, course.workers)
+        batch = Batch.of(options, shape, len(tasks), device, episodes, least_episodes)
+        network = Network.of(options, self.view, tasks[0], course.seed % 2**63)
+        network.reader.require_fits(self.view.shape(*tasks, *course.held_out).elements)
+        batch.require_room(needed := batch.memory(network, shape, self.scored(network, shape.steps)), device)
+        self.heavy = needed > HEAVY and not device.gpu
+        self.network, self.average, self.examinee = (copy.deepcopy(network).to(device.place) for _ in range(3))
+        self.parameters = list(self.network.parameters())
         require_extra("torch._dynamo", options.name)  # which the first optimiser would import, on the clock
-        self.optimiser = torch.optim.Adam(self.parameters, rate, fused=True)
-        self.arena = Arena(self.view, tasks, *self._batch(episodes, least_episodes), course.pool)
+        rate: Any = torch.tensor(options.rate, device=device.place) if device.gpu else options.rate
+        self.optimiser = torch.optim.Adam(self.parameters, rate, fused=True, capturable=device.gpu)
+        self.arena = Arena(self.view, tasks, *batch, course.pool, course.workers)
+        device.pin(self.arena.board)
         self.units, self.rounds, self.updates, self.adopted = np.zeros(len(tasks)), 0, 0, False
-        self.score = self.device.repeated(self._score)
 
-    def _batch(self, episodes: int, least: int) -> tuple[int, int]:
-        """The instances in a round, and the episodes on each."""
-        options, shape, kind = self.options, self.view.shape(*self.course.tasks), self.device.place.type
-        cells = max(1, shape.steps) * (shape.slots if options.network in ("mlp", "pointer") else shape.elements or 1)
-        lanes = min(max(CELLS[kind] // cells, least), MOST_LANES[kind])
-        size = min(options.batch or max(1, lanes // (options.episodes or episodes)), len(self.course.tasks))
-        each = options.episodes or max(least, episodes if options.batch else lanes // size)
-        if size * each * cells > MOST_CELLS:
-            raise InputError(
-                f"a round of {size * each:,} episodes of this size does not fit in memory; a policy "
-                "trained on small instances also serves large ones"
-            )
-        return size, each
+    def scored(self, network: Network, length: int) -> int | None:
+        """The most steps that an update scores, if not all of a round."""
+        return None
 
     @abstractmethod
     def learn(self, rng: np.random.Generator) -> Work:
@@ -79,11 +72,6 @@ class NeuralTraining(PolicyTraining):
 
     def random(self, round_: int) -> np.random.Generator:
         return np.random.default_rng([self.course.seed, round_])
-
-    def noise(self, rng: np.random.Generator) -> Callable[[torch.Size], Tensor]:
-        """A source of uniform numbers on the device."""
-        generator = torch.Generator(self.device.place).manual_seed(int(rng.integers(2**62)))
-        return lambda shape: torch.rand(shape, generator=generator, device=self.device.place)
 
     def play(
         self, rng: np.random.Generator, chooser: Callable[[Scene], Chooser], scaled: bool = True, starts: bool = False
@@ -106,32 +94,6 @@ class NeuralTraining(PolicyTraining):
             self.average.standardise(episodes.steps)
         return episodes
 
-    def chooser(self, pick: Callable[[Tensor, Steps], Tensor]) -> Callable[[Scene], Chooser]:
-        """Makes choices by what `pick` takes from the network's scores."""
-
-        def meet(scene: Scene) -> Chooser:
-            with torch.no_grad(), self.device.precision():
-                code = self.network.reader.encode(scene)
-                memory = self.network.reader.start(code, self.arena.lanes)
-
-            def choose(steps: Steps) -> Tensor:
-                nonlocal memory
-                output = self.score(code, steps, memory)
-                memory = output.memory
-                self.witness(output)
-                return pick(output.scores, steps)
-
-            return choose
-
-        return meet
-
-    def _score(self, code: Tensors, steps: Steps, memory: Tensors) -> Output:
-        with torch.no_grad(), self.device.precision():
-            return self.network(code, steps, memory, self.values)
-
-    def witness(self, output: Output) -> None:
-        """See the network's output for a step, which the next step may overwrite."""
-
     def rescored(self, network: Network, scene: Scene, steps: Steps, valued: bool) -> Output:
         """Of steps that start where their episodes do, unless the network has no memory."""
         with self.device.precision():
@@ -139,12 +101,53 @@ class NeuralTraining(PolicyTraining):
             return network(code, steps, network.reader.start(code, steps.counts.shape[1]), valued)
 
     def descend(self, loss: Tensor) -> None:
+        self._step(loss)
+        self._count()
+
+    def descent(self, loss: Callable[..., Tensor]) -> Callable[..., None]:
+        """Makes one update on the loss of its arguments, as `Device.repeated` would call it, or else raises `Cut`."""
+        step = self.device.repeated(lambda *data: self._step(loss(*data)))
+
+        def watched(tensor: Tensor) -> Tensor:
+            self.require_time()
+            return tensor.detach()
+
+        def update(*data: Any) -> None:
+            self.require_time()
+            with torch.autograd.graph.saved_tensors_hooks(watched, watched) if self.heavy else nullcontext():
+                step(*data)
+            self._count()
+
+        return update
+
+    def _step(self, loss: Tensor) -> None:
         self.optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.parameters, STEEPEST)
         self.optimiser.step()
+
+    def _count(self) -> None:
         self.updates += 1
         blend(self.average, self.network, 1 / (1 + AVERAGED * (self.updates - 1)))
+
+    def set_rate(self, rate: float) -> None:
+        group = self.optimiser.param_groups[0]
+        group["lr"] = group["lr"].fill_(rate) if self.device.gpu else rate  # a CUDA graph would keep a plain number
+
+    @contextmanager
+    def all_or_none(self) -> Iterator[None]:
+        """Takes back the updates of a round that is cut short, so that its checkpoint is that of the round before."""
+        tensors = [tensor.detach() for network in self.networks().values() for tensor in network.parameters()]
+        tensors += [tensor for state in self.optimiser.state.values() for tensor in state.values()]
+        saved, updates = torch._foreach_mul(tensors, 1), self.updates
+        try:
+            yield
+        except Cut:
+            torch._foreach_copy_(tensors, saved)
+            self.updates = updates
+            if not updates:
+                self.optimiser.state.clear()
+            raise
 
     def games(self) -> list[Game]:
         return list(self.arena.made.values())
@@ -153,7 +156,8 @@ class NeuralTraining(PolicyTraining):
         return self.average.arrays()
 
     def examined(self, weights: Arrays) -> Policy:
-        return NetworkPolicy.of(self.options, weights, self.course.tasks[0], self.device)
+        self.examinee.load(weights)
+        return NetworkPolicy(self.examinee, self.device)
 
     def adopt(self, weights: Arrays) -> None:
         for network in self.networks().values():

@@ -13,7 +13,7 @@ from hillwise.methods.policy.moves import MoveGame
 from hillwise.methods.policy.steps import StepGame
 
 GAMES: dict[str, type[StepGame | MoveGame]] = {"steps": StepGame, "moves": MoveGame}
-WORTH_THREADS = 100_000  # slots on a board
+WORTH_A_THREAD = 50_000  # slots on a board
 
 Work = Iterator[int]
 """Work that can pause. It yields the most evaluations that its next piece can spend."""
@@ -51,10 +51,12 @@ class View:
 class Arena:
     """`size` of the tasks play at a time, with `lanes` episodes each."""
 
-    def __init__(self, view: View, tasks: Sequence[Task], size: int, lanes: int, pool: Executor | None = None) -> None:
+    def __init__(
+        self, view: View, tasks: Sequence[Task], size: int, lanes: int, pool: Executor | None = None, threads: int = 1
+    ) -> None:
         self.view, self.tasks, self.size, self.lanes = view, tasks, size, lanes
         self.board = view.board(size * lanes, *tasks)
-        self.pool = pool if self.board.elements.size >= WORTH_THREADS and size > 1 else None
+        self.pool, self.threads = pool, max(1, min(threads, size, self.board.elements.size // WORTH_A_THREAD))
         self.made: dict[int, Game] = {}
         self.games: list[Game] = []
         self.earlier = 0
@@ -99,10 +101,11 @@ class Arena:
 
     def advance(self) -> None:
         """Take `board.choices`."""
-        if self.pool is None:
-            _call_all(self.runs)
-        else:
-            list(self.pool.map(_call_all, [self.runs[at : at + 4] for at in range(0, len(self.runs), 4)]))
+        parts = [self.runs[at :: self.threads] for at in range(self.threads)]
+        futures = [self.pool.submit(_call_all, part) for part in parts[1:]] if self.pool else []
+        _call_all(parts[0])
+        for future in futures:
+            future.result()
 
 
 def _call_all(runs: list[Callable[[], None]]) -> None:

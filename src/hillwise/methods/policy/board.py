@@ -59,7 +59,7 @@ class Board(Kernel):
 
         return cls(
             features=np.zeros((lanes, slots, features), np.float32),
-            elements=whole(slots),
+            elements=np.zeros((lanes, slots), np.int32),
             numbers=whole(slots),
             counts=whole(),
             ends=whole(2),

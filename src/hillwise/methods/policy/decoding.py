@@ -20,6 +20,7 @@ MEMORY_CELLS = 2**23  # lanes times steps or slots
 class Paced(Search):
     """Runs `Work` under a limit on evaluations, which no piece may pass. While one has to wait, the limit counts."""
 
+    task: Task
     work: Work
     next_cost = 1  # a game may judge a first solution
 
@@ -31,6 +32,9 @@ class Paced(Search):
 
     def advance(self, limit: int) -> None:
         while self.spent() + self.next_cost <= limit:
+            if self.task.terms.over():  # pieces that spend alike may take very different times
+                self.evaluations = max(self.evaluations, self.spent())
+                return
             if (cost := next(self.work, None)) is None:
                 self.evaluations, self.finished = self.spent(), "finished"
                 return

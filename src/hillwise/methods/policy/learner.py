@@ -1,11 +1,13 @@
 """What all learners of policies share: they train beforehand, or on the instance that they are asked to solve."""
 
+import contextlib
 import dataclasses
+import itertools
 from abc import abstractmethod
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -18,7 +20,8 @@ from hillwise.learning.trainer import Course, Cut, Trainer, Training
 from hillwise.methods.policy.arena import Arena, Policy, View, Work, played
 from hillwise.methods.policy.board import SOLVED, Game
 from hillwise.methods.policy.decoding import Decoding, Paced
-from hillwise.methods.policy.steps import MOST_SLOTS
+from hillwise.methods.policy.moves import SAMPLE
+from hillwise.methods.policy.steps import MOST_SLOTS, SHORTLIST
 
 LEARNERS: dict[str, type["Learner"]] = {}
 VALIDATION_CELLS = 2**20  # instances times slots at once
@@ -59,6 +62,17 @@ class Learner(Method, Trainer):
         except (KeyError, TypeError):
             raise InputError("the model is damaged: its options are not those of its trainer") from None
 
+    def defaults(self) -> dict[str, Any]:
+        """For options that are left at None. They may depend on the other options, but not on the instances."""
+        return {"candidates": {"steps": SHORTLIST, "moves": SAMPLE}.get(self.learn or "steps")}
+
+    def settled(self, learn: str | None = None) -> Self:
+        """With the defaults written in. A model keeps these options, so a later change of a default cannot reach it."""
+        if learn not in (None, self.learn):
+            return dataclasses.replace(self, learn=learn).settled()
+        missing = {name: value for name, value in self.defaults().items() if getattr(self, name) is None is not value}
+        return dataclasses.replace(self, **missing) if missing else self
+
     def view(self) -> View:
         return View(self.learn or "steps", self.candidates)
 
@@ -79,7 +93,7 @@ class Learner(Method, Trainer):
         if (learn := options.learn or "steps") not in Learner.learns:
             raise InputError(f"{self.name} learns {learn} beforehand, with `train`")
         seed = int(rng.integers(2**31))
-        training = options.begin(Course(learn, [task], [task], seed, 1, ThreadPoolExecutor(1), lambda: False))
+        training = options.begin(Course(learn, [task], [task], seed, 1, ThreadPoolExecutor(1), task.terms.over))
         assert isinstance(training, PolicyTraining)
         if self.model:
             training.adopt(self.model.weights)
@@ -102,7 +116,7 @@ class PolicyTraining(Training):
     """In `solve`, the evaluations that are left in the turn, for a kernel that can run right up to them."""
 
     def __init__(self, options: Learner, course: Course) -> None:
-        self.options, self.course = dataclasses.replace(options, learn=course.learn), course
+        self.options, self.course = options.settled(course.learn), course
         self.view = self.options.view()
         self.features = self.view.feature_names(course.tasks[0])
         self.examination: Arena | None = None
@@ -124,8 +138,11 @@ class PolicyTraining(Training):
 
     def complete(self, work: Work) -> None:
         for _ in work:
-            if self.course.over():
-                raise Cut
+            self.require_time()
+
+    def require_time(self) -> None:
+        if self.course.over():
+            raise Cut
 
     def examined(self, weights: Arrays) -> Policy:
         return self.options.policy(weights, self.course.tasks[0])
@@ -155,13 +172,15 @@ class _Practising(Paced):
 
     def __init__(self, training: PolicyTraining, first: Decoding) -> None:
         self.training, self.first, self.progress, self.rounds = training, first, 0.0, 0
-        self.work = self._work()
+        self.task, self.work = first.task, self._work()
 
     def _work(self) -> Work:
         yield from self.first.greedy()
-        while True:
-            yield from self.training.round(self.progress)
-            self.rounds += 1
+        with contextlib.suppress(Cut):
+            while True:
+                yield from self.training.round(self.progress)
+                self.rounds += 1
+        yield from itertools.repeat(1)  # the run is over, and it is for the driver to say why
 
     def advance(self, limit: int) -> None:
         self.training.room = lambda: limit - self.spent()

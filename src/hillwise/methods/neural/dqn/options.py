@@ -1,19 +1,16 @@
 """The method `dqn`."""
 
-import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
 from hillwise.core.budget import require_number
 from hillwise.core.errors import InputError
 from hillwise.core.extras import require_extra
-from hillwise.core.task import Task
-from hillwise.learning.model import Arrays
 from hillwise.learning.trainer import Course, Training
 from hillwise.methods.diagram.game import OrderingView
 from hillwise.methods.diagram.setup import KINDS
-from hillwise.methods.neural.options import Reinforced
-from hillwise.methods.policy.arena import Policy, View
+from hillwise.methods.neural.options import Reinforced, sizes
+from hillwise.methods.policy.arena import View
 
 DEFAULTS = {  # for steps or moves, and for orderings
     "units": (None, 16),
@@ -78,15 +75,13 @@ class DQN(Reinforced):
         if self.candidates and self.learn in KINDS:
             raise InputError("an ordering chooses among all open variables, so it takes no `candidates`")
 
-    def settled(self) -> "DQN":
-        """With the defaults that depend on what is learned."""
+    def defaults(self) -> dict[str, Any]:
         orders = self.learn in KINDS
         network = self.network or ("graph" if orders or self.features is False else "mlp")
-        defaults: dict[str, Any] = {name: pair[orders] for name, pair in DEFAULTS.items()}
-        defaults |= {"network": network, "features": network == "mlp" or not orders}
-        defaults["rate"] = 0.01 if network == "mlp" else 0.006 if orders and network == "graph" else None
-        missing = {name: value for name, value in defaults.items() if getattr(self, name) is None is not value}
-        return dataclasses.replace(self, **missing) if missing else self
+        own: dict[str, Any] = {name: pair[orders] for name, pair in DEFAULTS.items()}
+        own |= {"network": network, "features": network == "mlp" or not orders}
+        own["rate"] = 0.01 if network == "mlp" else 0.006 if orders and network == "graph" else None
+        return super().defaults() | sizes(network) | {name: value for name, value in own.items() if value is not None}
 
     def view(self) -> View:
         options = self.settled()
@@ -97,12 +92,8 @@ class DQN(Reinforced):
     def prior(self) -> float:
         return 0.5
 
-    def policy(self, weights: Arrays, task: Task) -> Policy:
-        return Reinforced.policy(self.settled(), weights, task)
-
     def begin(self, course: Course) -> Training:
-        options = dataclasses.replace(self, learn=course.learn).settled()
         require_extra("torch", self.name)
         from hillwise.methods.neural.dqn.training import OrderingTraining, QTraining
 
-        return (OrderingTraining if course.learn in KINDS else QTraining)(options, course)
+        return (OrderingTraining if course.learn in KINDS else QTraining)(self.settled(course.learn), course)

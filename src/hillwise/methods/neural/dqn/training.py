@@ -13,10 +13,12 @@ from torch import Tensor
 
 from hillwise.learning.model import Arrays, fingerprint
 from hillwise.learning.trainer import Course
+from hillwise.methods.neural.actor import Actor
 from hillwise.methods.neural.dqn.options import DQN
 from hillwise.methods.neural.episodes import Chooser, Episodes
 from hillwise.methods.neural.inputs import Scene, Steps
-from hillwise.methods.neural.network import Network
+from hillwise.methods.neural.network import Network, Output
+from hillwise.methods.neural.readers import Tensors
 from hillwise.methods.neural.training import NeuralTraining, blend, members
 from hillwise.methods.policy.arena import Policy, Work
 from hillwise.methods.policy.learner import UNSOLVED
@@ -48,53 +50,64 @@ class QTraining(NeuralTraining):
 
     def __init__(self, options: DQN, course: Course) -> None:
         super().__init__(options, course, EPISODES)
-        self.target, self.discount = copy.deepcopy(self.network), options.discount_for(course.learn)
-        self.rate, self.temperature = self.optimiser.defaults["lr"], options.temperature or 1.0
-        self.sample = options.sample or 1
-        self.replay: list[Memory] = []
+        options, place = self.options, self.device.place
+        self.target = copy.deepcopy(self.network).to(place)  # which also lays an LSTM's weights out for cuDNN
+        self.discount, self.rate = options.discount or 0.0, options.rate or 0.0
+        self.temperature, self.sample = options.temperature or 1.0, options.sample or 1
+        self.actor = Actor(self.network, self.device, self.arena.lanes, self._exploring)
+        self.update, self.replay = self.descent(self._loss), list[Memory]()
+
+    def scored(self, network: Network, length: int) -> int:
+        return max(self.options.sample or 1, GROUP * length * network.reader.recurrent)
 
     def networks(self) -> dict[str, Network]:
         return super().networks() | {"target": self.target}
 
+    def _exploring(self, output: Output, steps: Steps) -> Tensors:
+        uniform, scores = self.actor.uniform, output.scores
+        any_ = (uniform(steps.counts.shape) * steps.counts).long().minimum(steps.counts - 1).clamp(min=0)
+        likely = (scores - self.temperature * uniform(scores.shape).clamp(min=1e-30).log().neg().log()).argmax(-1)
+        return (torch.where(uniform(steps.counts.shape) < self.options.exploration, any_, likely),)
+
     def learn(self, rng: np.random.Generator) -> Work:
-        uniform, temperature, share = self.noise(rng), self.temperature, self.options.exploration
-
-        def exploring(scores: Tensor, steps: Steps) -> Tensor:
-            any_ = (uniform(steps.counts.shape) * steps.counts).long().minimum(steps.counts - 1).clamp(min=0)
-            likely = (scores - temperature * uniform(scores.shape).clamp(min=1e-30).log().neg().log()).argmax(-1)
-            return torch.where(uniform(steps.counts.shape) < share, any_, likely)
-
-        self._remember(self.rounds, (yield from self.play(rng, self.chooser(exploring))))
+        self.actor.seed(rng)
+        replay = self._extended(self.rounds, (yield from self.play(rng, self.actor.meet)))
         if not self.updates:
             self.target.load_state_dict(self.network.state_dict())
-        for _ in range(self.options.updates if self.replay else 0):
-            self.optimiser.param_groups[0]["lr"] = self.rate / max(1, self.updates / SLOWING) ** 0.5
-            self.descend(self._loss(self.replay[rng.integers(len(self.replay))].episodes, rng))
-            blend(self.target, self.network, FOLLOWING)
+        with self.all_or_none():
+            for _ in range(self.options.updates if replay else 0):
+                self.set_rate(self.rate / max(1, self.updates / SLOWING) ** 0.5)
+                self._learn_from(self._drawn(replay[rng.integers(len(replay))].episodes, rng), rng)
+        self.replay = replay
 
-    def _remember(self, round_: int, episodes: Episodes | None) -> None:
+    def _extended(self, round_: int, episodes: Episodes | None) -> list[Memory]:
+        """The replay with these episodes, and without those that they crowd out."""
+        replay = self.replay.copy()
         if episodes:
             size = sum(tensor.nbytes for tensor in (*episodes.scene, *episodes.steps))
-            self.replay.append(Memory(round_, episodes, int((episodes.steps.counts > 0).sum()), size))
-        while len(self.replay) > 1 and (
-            sum(memory.steps for memory in self.replay) > self.options.replay
-            or sum(memory.bytes for memory in self.replay) > REPLAY_BYTES
+            replay.append(Memory(round_, episodes, int((episodes.steps.counts > 0).sum()), size))
+        while len(replay) > 1 and (
+            sum(memory.steps for memory in replay) > self.options.replay
+            or sum(memory.bytes for memory in replay) > REPLAY_BYTES
         ):
-            self.replay.pop(0)
+            replay.pop(0)
+        return replay
 
-    def _loss(self, episodes: Episodes, rng: np.random.Generator) -> Tensor:
-        """On some episodes of one batch at the same few depths; for a network with a memory, at all depths.
+    def _learn_from(self, episodes: Episodes, rng: np.random.Generator) -> None:
+        length, count = episodes.rewards.shape[2], max(1, self.sample // episodes.opening.numel())
+        ahead = max(self.options.lookahead or 1, int(length * 0.5 ** (self.updates / WARM_UP)))
+        shares = np.zeros(0) if self.network.reader.recurrent else (np.arange(count) + rng.random(count)) / count
+        self.update(episodes, self.device.take(torch.from_numpy(shares)), ahead)
+        blend(self.target, self.network, FOLLOWING)
+
+    def _loss(self, episodes: Episodes, shares: Tensor, ahead: int) -> Tensor:
+        """On some episodes of one batch, at these shares of the longest; for a network with a memory, at all depths.
 
         An error that an instance's episodes share at a depth says nothing of their choices, and would drown what does.
         """
-        episodes, length = self._drawn(episodes, rng), episodes.rewards.shape[2]
-        lengths, place = (episodes.steps.counts > 0).sum(2, keepdim=True), self.device.place
-        ahead = max(self.options.lookahead or 1, int(length * 0.5 ** (self.updates / WARM_UP)))
-        if recurrent := self.network.reader.recurrent:
-            now = torch.arange(length, device=place)
-        else:
-            count = max(1, self.sample // lengths.numel())
-            now = (torch.from_numpy((np.arange(count) + rng.random(count)) / count).to(place) * lengths.max()).long()
+        length, place, recurrent = episodes.rewards.shape[2], self.device.place, self.network.reader.recurrent
+        lengths = (episodes.steps.counts > 0).sum(2, keepdim=True)
+        now = torch.arange(length, device=place) if recurrent else (shares * lengths.max()).long()
 
         def returns(network: Network, depths: Tensor) -> Tensor:
             return self._returns(network, episodes.scene, episodes.steps.map(lambda tensor: tensor[:, :, depths]))
@@ -120,7 +133,7 @@ class QTraining(NeuralTraining):
         count = min(sample, max(GROUP, sample // (length if self.network.reader.recurrent else DEPTHS)))
         each = min(lanes, count, max(EPISODES, count // size))
         chosen = (rng.permutation(size)[: count // each, None], rng.permutation(lanes)[:each])
-        instances, own = (torch.from_numpy(array).to(self.device.place) for array in chosen)
+        instances, own = (self.device.take(torch.from_numpy(array)) for array in chosen)
         scene = Scene(*(tensor[instances[:, 0]] for tensor in episodes.scene))
         return Episodes(
             scene, episodes.steps.map(lambda t: t[instances, own]), *(t[instances, own] for t in episodes[2:])
@@ -147,13 +160,13 @@ class QTraining(NeuralTraining):
         super().restore(checkpoint)
         saved = members(checkpoint, "replay") if np.array_equal(checkpoint.get("batch", ()), self.identity) else {}
         for round_ in sorted(map(int, saved)):
-            self.noise(rng := self.random(round_))
+            self.actor.seed(rng := self.random(round_))
             work = self.play(rng, _repeating(torch.tensor(saved[str(round_)]).long()))
             try:
                 while True:
                     next(work)
             except StopIteration as end:
-                self._remember(round_, end.value)
+                self.replay = self._extended(round_, end.value)
         self.arena.earlier -= self.arena.evaluations
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -10,6 +11,7 @@ from hillwise.core.errors import InputError
 from hillwise.formats.arrays import read_arrays
 from hillwise.formats.binpack import read_binpack
 from hillwise.formats.channel import read_channel
+from hillwise.formats.folds import fold_text, read_fold
 from hillwise.formats.graph import read_graph
 from hillwise.formats.knapsack import read_knapsack
 from hillwise.formats.letor import read_letor
@@ -47,10 +49,14 @@ SAMPLES = {
     (lambda path: read_sheet(path, "id", "wage").numbers("wage")): ["Staff\nID;Wage\na;1,5\nb;2\n"],
     read_sequences: [">a\nH2(P2H)7H\n>b\nHP\n", "HPPH\n"],
 }
-CASES = [(reader, sample) for reader, samples in SAMPLES.items() for sample in samples]
+FOLD = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0]])
+CASES = [(reader, sample, "input.txt") for reader, samples in SAMPLES.items() for sample in samples] + [
+    (partial(read_fold, sequence="HPH"), fold_text("HPH", FOLD, 0, kind), f"fold{kind}")
+    for kind in (".csv", ".xyz", ".pdb")
+]
 PIECES = ["", *'\n\t ,;"#%.-:()0129eé²', "nan", "1e999", "1e-999", "1,234", "9" * 20, '""', "\xa0", "\x0c", "EOF"]
 EDITS = st.lists(
-    st.tuples(st.integers(0, 120), st.sampled_from([0, 1, 2, 6, 200]), st.sampled_from(PIECES)), max_size=4
+    st.tuples(st.integers(0, 500), st.sampled_from([0, 1, 2, 6, 200]), st.sampled_from(PIECES)), max_size=4
 )
 
 
@@ -61,11 +67,11 @@ def damaged(text, edits):
     return text
 
 
-@pytest.mark.parametrize(("reader", "sample"), CASES, ids=range(len(CASES)))
+@pytest.mark.parametrize(("reader", "sample", "name"), CASES, ids=range(len(CASES)))
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(edits=EDITS)
-def test_the_only_failure_is_an_input_error(write, reader, sample, edits):
-    path = write(damaged(sample, edits))
+def test_the_only_failure_is_an_input_error(write, reader, sample, name, edits):
+    path = write(damaged(sample, edits), name)
     try:
         reader(path)
     except InputError as error:

@@ -1,5 +1,6 @@
 """Files that could pass for something else: matrices, other problems' files, and tables with the wrong header."""
 
+import contextlib
 from functools import partial
 
 import networkx as nx
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 from hillwise.core.errors import InputError
+from hillwise.formats.arrays import read_arrays
 from hillwise.formats.binpack import read_binpack
 from hillwise.formats.channel import read_channel
 from hillwise.formats.graph import read_graph
@@ -70,6 +72,29 @@ def test_doubtful_edges_are_read_once_they_are_declared(write, text, cause):
 
 
 GSET, PINS, ITEMS = "5 4\n1 2\n2 3\n3 4\n4 5\n", "4 2\n1 2\n2 0\n0 2\n1 0\n", "3 50\n60 10\n100 20\n120 30\n"
+METIS = "4 3\n2\n1 3\n2 4\n3\n"
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "readings"),
+    [
+        (read_graph, "2 10\n5 4\n6 7\n", "as a graph, though it also looks like a knapsack"),
+        (read_cities, "3 2\n1 2\n2 3\n", "as a set of cities, though it also looks like a graph"),
+        (read_knapsack, "3 3\n1 2\n2 3\n1 3\n", "as a knapsack, though it also looks like a graph"),
+        (read_arrays, "1 2 0 3\n2 0 3 1\n", "as numbers to sort, though it also looks like a channel"),
+        (read_arrays, "1 2\n2 3\n3 4\n4 1\n", "an array of 2 numbers; if the lines are edges"),
+        (read_graph, "5 2\n1 2\n2 3\n3 4\n", "as an edge; if it counts the vertices and edges"),
+        (read_graph, "2 1 11\n1 2 7\n1 1 7\n", "as METIS; if these are edges"),
+        (read_channel, "1 2\n0 1\n", "as a top and a bottom row; if each line is a column"),
+    ],
+)
+def test_both_readings_of_a_tiny_file_are_named(write, caplog, reader, text, readings):
+    reader(write(text))
+    assert readings in caplog.text
+
+
+def test_arrays_in_brackets_are_never_doubted(write, caplog):
+    assert (len(read_arrays(write("[3, 50]\n[60, 10]\n[100, 20]\n[120, 30]\n"))), caplog.text) == (4, "")
 
 
 @pytest.mark.parametrize(
@@ -78,6 +103,8 @@ GSET, PINS, ITEMS = "5 4\n1 2\n2 3\n3 4\n4 5\n", "4 2\n1 2\n2 0\n0 2\n1 0\n", "3
         *((reader, GSET, "looks like a graph") for reader in (read_cities, read_channel, knapsack, binpack)),
         *((reader, PINS, "looks like a channel") for reader in (read_cities, read_graph, knapsack, binpack)),
         *((reader, ITEMS, "looks like a knapsack") for reader in (read_cities, read_graph, read_channel, binpack)),
+        *((read_arrays, text, "looks like .* in brackets") for text in (GSET, PINS, ITEMS, METIS)),
+        (read_arrays, "value,weight\n60,10\n100,20\n", ":1: .* not the columns of numbers to sort, but of a knapsack"),
         (read_graph, "3\n10\n4\n5\n6\n", "looks like a bin packing"),
         (read_graph, "1 2 0 3 1\n2 0 3 0 0\n", "looks like a channel"),
         (read_graph, "0,1,0,1\n1,0,1,0\n0,1,0,1\n", "a matrix with as many rows as columns"),
@@ -119,12 +146,16 @@ READERS = {
 
 
 @pytest.mark.parametrize("folder", ["maxcut", "independent-set", "tsp", "knapsack", "binpack", "channel"])
-def test_no_public_file_passes_for_another_problem(data, folder):
+def test_no_public_file_passes_for_another_problem(data, folder, caplog):
     own = folder if folder in READERS else "graph"
     for path in filter(lambda path: path.is_file(), (data / folder).rglob("*")):
         for problem in READERS.keys() - {own} if path.stat().st_size < 50_000 else ():
             with pytest.raises(InputError, match=path.name):
                 READERS[problem](path)
+        if path.stat().st_size < 50_000:
+            with contextlib.suppress(InputError):
+                read_arrays(path)
+                assert f"{path}: read as numbers to sort, though it also looks like a channel" in caplog.text
 
 
 @pytest.mark.parametrize("row", ["a{0},b{0} , {0}", "a{0} b\t{0}", "{0};{0},5;7", "{0},{0},", '"a,{0}",1', "{0} 1e3"])

@@ -8,12 +8,14 @@ import numpy as np
 
 from hillwise.core.errors import InputError, log
 from hillwise.formats.decimals import decimal_marks, numeric_array, parse_number
-from hillwise.formats.lookalikes import expecting
+from hillwise.formats.lookalikes import expecting, refuse_other_headings
+from hillwise.formats.signatures import ARRAYS
 from hillwise.formats.table import TITLE_ROWS, Table, parse_table
 from hillwise.formats.text import FilePath, read_text
 
 MOST_NUMBERS = 10_000  # the objective takes time in their square
 PADDING, COLUMNS, MOST_COLUMNS = -1, 10, 100  # of a table, which has more columns only for a longer array
+_AS_ARRAYS = "write each array in brackets, as [5, 9, 1]"
 _INPUT = re.compile(r"in(\d{1,4})")
 
 
@@ -53,15 +55,23 @@ def table_text(arrays: Sequence[np.ndarray]) -> str:
 
 
 def read_arrays(path: FilePath) -> list[np.ndarray]:
-    text = read_text(path, "numbers to sort")
+    text = read_text(path, ARRAYS)
     text = re.sub(r"(?im)^#+ *(?=in[ _]?1\b.*in[ _]?2\b)", "", text)  # NumPy writes a header as a comment
-    table = parse_table(_unbracketed(text), path)
+    table = parse_table(plain := _unbracketed(text), path)
     for row in range(min(len(table), TITLE_ROWS)):
         if "in1" in _names(table, row):
             return _padded_arrays(table, row)
-    table = table.below_title()
-    with expecting("numbers to sort", table, "In1 In2 ..."):
-        return _bare_arrays(table)
+    body = table.below_title()
+    if plain != text:
+        return _bare_arrays(body)
+    if len(body.cells(0)) > 1:  # any one column can be sorted
+        refuse_other_headings(ARRAYS, table[: len(table) - len(body)], _AS_ARRAYS)
+    with expecting(ARRAYS, body, _AS_ARRAYS):
+        arrays = _bare_arrays(body)
+    if len(arrays) > 3 and (width := set(map(len, arrays[1:]))) in ({2}, {3}):
+        read = f"read each line as an array of {width.pop()} numbers"
+        log.warning(f"{path}: {read}; if the lines are edges, points, items or pins, they are not for `sort`")
+    return arrays
 
 
 def _bare_arrays(table: Table) -> list[np.ndarray]:

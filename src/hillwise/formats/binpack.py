@@ -48,7 +48,7 @@ def read_binpack(path: FilePath, capacity: str | float | Number | None = None) -
     if starts:
         return _or_library(table, starts[0], given)
     table = table.below_title()
-    with expecting(PACKING, table, "size"):
+    with expecting(PACKING, table, "put the header 'size' on top"):
         return {"": _counted(table, given)}
 
 

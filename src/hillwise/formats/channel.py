@@ -27,8 +27,10 @@ def read_channel(path: FilePath) -> tuple[np.ndarray, np.ndarray]:
     else:
         refuse_partial_header(table, SIDES, list(SIDES))
         table = table.below_title()
-        with expecting(CHANNEL, table, "top bottom"):
+        with expecting(CHANNEL, table, "put the header 'top bottom' on top"):
             top, bottom = _rows(table) if len(table) == 2 else _pairs(table)
+        if len(table) == len(top) == 2 and top[1] != bottom[0]:
+            log.warning(f"{path}: read as a top and a bottom row; if each line is a column, put 'top bottom' on top")
     check_count(len(top), "columns", path)
     return top, bottom
 

@@ -12,6 +12,8 @@ from hillwise.core.errors import log
 from hillwise.formats.adjacency import Graph, from_edges, read_edge_rows
 from hillwise.formats.columns import as_labels, below_header, find_header, refuse_partial_header
 from hillwise.formats.decimals import is_number
+from hillwise.formats.lookalikes import refuse_other_headings
+from hillwise.formats.signatures import GRAPH
 from hillwise.formats.table import TITLE_ROWS, Table
 from hillwise.formats.text import extension
 
@@ -23,7 +25,6 @@ _COLUMNS = {
     + [name + "2" for name in _NUMBERED],
     "weight": ["weight", "w", "edgeweight", "cost", "value", "distance", "length"],
 }
-_OTHER_PROBLEMS = ("x y", "value weight", "profit weight", "latitude", "lat", "size", "top bottom", "in1 in2")
 SAY_SO = "if it is an edge, put the line 'source target' above it"
 
 
@@ -73,8 +74,9 @@ def has_counts(table: Table, rows: Table) -> bool:
         raise table.error(f"this line seems to promise {m} edges, but the file has {len(rows)}; {SAY_SO}", 0)
     if m == len(rows) < n:
         log.warning(f"{table.path}: read the first line as the numbers of vertices and edges; {SAY_SO}")
-    elif m > len(rows):
-        log.warning(f"{table.path}: read the first line as an edge; if it counts the edges, some are missing")
+    elif m != len(rows):
+        rest = "some are missing" if m > len(rows) else "there are too many"
+        log.warning(f"{table.path}: read the first line as an edge; if it counts the vertices and edges, {rest}")
     return m == len(rows)
 
 
@@ -97,10 +99,7 @@ def without_title(table: Table) -> Table:
 
     count = next((row for row in range(min(len(table), TITLE_ROWS)) if not is_title(row)), 0)
     headed = any(map(is_number, last)) and not any(map(is_number, table.cells(count)))
-    for row in range(count + headed):
-        words = {cell.casefold() for cell in table.cells(row)}
-        if any(words.issuperset(names.split()) for names in _OTHER_PROBLEMS):
-            raise table.error("these are not the columns of a graph; an edge list has source, target, weight", row)
+    refuse_other_headings(GRAPH, table[: count + headed], "an edge list has source, target, weight")
     if count and len(last) > 3:
         refuse_partial_header(table, _COLUMNS, ["source", "target"])
     comments = all(text.split()[0] == "c" for text in table.texts[:count])

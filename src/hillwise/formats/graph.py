@@ -10,7 +10,7 @@ import numpy as np
 from hillwise.core.errors import InputError, log
 from hillwise.formats import adjacency_matrix, dimacs, edge_list, matrix_market, metis
 from hillwise.formats.adjacency import Graph, from_edges
-from hillwise.formats.lookalikes import expecting
+from hillwise.formats.lookalikes import SAMPLE, expecting
 from hillwise.formats.signatures import GRAPH
 from hillwise.formats.table import Table, parse_table
 from hillwise.formats.text import FilePath, decode, extension, read_bytes
@@ -38,7 +38,7 @@ def read_graph(path: FilePath) -> Graph:
     if not listed and (graph := adjacency_matrix.read_small_matrix(table)) is not None:
         return graph
     table = edge_list.without_title(table)
-    with nullcontext() if listed else expecting(GRAPH, table, "source target"):
+    with nullcontext() if listed else expecting(GRAPH, table, "put the header 'source target' on top"):
         return _read_unnamed(table, text)
 
 
@@ -57,6 +57,8 @@ def _read_unnamed(table: Table, text: str) -> Graph:
             both = len(table.cells(0)) == 2 and len(rows) > 3 and rows.grid is not None and rows.grid.shape[1] == 2
             if both and not named_metis:
                 raise table.error("this could be METIS or an edge list; name it *.graph, or give each edge a weight", 0)
+            if not named_metis and len(rows) and (table[:SAMPLE].widths() == 3).all():
+                log.warning(f"{table.path}: read as METIS; if these are edges, put 'source target weight' on top")
             if not len(rows) and not named_metis:
                 log.warning(
                     f"{table.path}: read the only line as the numbers of vertices and edges; {edge_list.SAY_SO}"

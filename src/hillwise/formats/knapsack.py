@@ -41,7 +41,7 @@ def read_knapsack(path: FilePath, capacity: str | float | Number | None = None) 
         return _items(rows, columns["value"], columns["weight"], given, names)
     refuse_partial_header(table, _COLUMNS, ["value", "weight"])
     table = table.below_title()
-    with expecting(KNAPSACK, table, "value weight"):
+    with expecting(KNAPSACK, table, "put the header 'value weight' on top"):
         return _without_header(table, given)
 
 

@@ -6,7 +6,7 @@ from os import PathLike
 from hillwise.core.errors import InputError
 
 GRAPH, CITIES, KNAPSACK, PACKING = "a graph", "a set of cities", "a knapsack", "a bin packing"
-CHANNEL, SEQUENCE, RANKING = "a channel", "a sequence", "a ranking file"
+CHANNEL, SEQUENCE, RANKING, ARRAYS = "a channel", "a sequence", "a ranking file", "numbers to sort"
 
 HEAD = 20_000  # bytes
 _SIGNATURES = [

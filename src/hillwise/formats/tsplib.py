@@ -60,7 +60,7 @@ def read_cities(path: FilePath) -> Cities:
     """Read a TSPLIB file of type TSP or ATSP, or a table of points or of distances."""
     table = read_table(path, CITIES)
     if not any(re.match(r"\s*(DIMENSION\s*[:\s]\s*\d|\w+_SECTION\s*:?\s*$)", text, re.I) for text in table.texts[:100]):
-        with expecting(CITIES, table, "x y"):
+        with expecting(CITIES, table, "put the header 'x y' on top"):
             return cities_from_table(table)
     file = _parse(table)
     if file.word("TYPE", "TSP") not in ("TSP", "ATSP"):

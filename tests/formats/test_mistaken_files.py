@@ -11,10 +11,12 @@ from hillwise.core.errors import InputError
 from hillwise.formats.arrays import read_arrays
 from hillwise.formats.binpack import read_binpack
 from hillwise.formats.channel import read_channel
+from hillwise.formats.decimals import is_number
 from hillwise.formats.graph import read_graph
 from hillwise.formats.knapsack import read_knapsack
 from hillwise.formats.letor import read_letor
 from hillwise.formats.sequences import read_sequences
+from hillwise.formats.spans import find_spans
 from hillwise.formats.table import parse_table
 from hillwise.formats.tsplib import read_cities
 
@@ -105,6 +107,7 @@ def test_arrays_in_brackets_are_never_doubted(write, caplog):
         *((reader, ITEMS, "looks like a knapsack") for reader in (read_cities, read_graph, read_channel, binpack)),
         *((read_arrays, text, "looks like .* in brackets") for text in (GSET, PINS, ITEMS, METIS)),
         (read_arrays, "value,weight\n60,10\n100,20\n", ":1: .* not the columns of numbers to sort, but of a knapsack"),
+        (read_arrays, "(1),3,1\n", r":1: expected a number, got '\(1\)'"),
         (read_graph, "3\n10\n4\n5\n6\n", "looks like a bin packing"),
         (read_graph, "1 2 0 3 1\n2 0 3 0 0\n", "looks like a channel"),
         (read_graph, "0,1,0,1\n1,0,1,0\n0,1,0,1\n", "a matrix with as many rows as columns"),
@@ -158,10 +161,30 @@ def test_no_public_file_passes_for_another_problem(data, folder, caplog):
                 assert f"{path}: read as numbers to sort, though it also looks like a channel" in caplog.text
 
 
-@pytest.mark.parametrize("row", ["a{0},b{0} , {0}", "a{0} b\t{0}", "{0};{0},5;7", "{0},{0},", '"a,{0}",1', "{0} 1e3"])
-def test_the_quick_ways_to_split_a_long_table_agree_with_the_plain_one(row):
-    table = parse_table("\n".join(row.format(at) for at in range(200)), "long.csv")
-    assert table.widths().tolist() == list(map(len, table.rows))
+@pytest.mark.parametrize(
+    ("row", "quick"),
+    [
+        *((row, True) for row in ("a{0},b{1} , {0}", "a{0} b\t{0}", "{0};{0},5;7", '"a,{0}",1', "{0} 1e3")),
+        *((row, True) for row in ('" Zoë {1} of many letters", "{0}"', "x{1};{0},25", "{1}{1:0140}x\t \t{0}")),
+        *((row, False) for row in ("{0},{0},", '"a""{1}",b', '"a {1}" b', "a\xa0{1} b", '5" a{1},7" b')),
+    ],
+)
+def test_the_quick_ways_to_split_a_long_table_agree_with_the_plain_one(row, quick):
+    table = parse_table("\n".join(row.format(at, at * at % 37) for at in range(200)), "long.csv")
+    assert (table.widths().tolist(), bool(find_spans(table.texts, table.separator))) == ([*map(len, table.rows)], quick)
     for index, cells in enumerate(zip(*table.rows, strict=True)):
         assert table.column(index) == list(cells)
-        assert table.grid is None or table.grid[:, index].tolist() == table.numbers(index)
+        assert not all(map(is_number, cells)) or table.array(index).tolist() == table.numbers(index)
+    ends, (names, positions) = [cell for cells in table.rows for cell in cells[1::-1]], table.distinct([1, 0])
+    assert (names, [names[at] for at in positions]) == (list(dict.fromkeys(ends)), ends)
+
+
+@pytest.mark.parametrize("other", ["ZOË", "Zoë.", "Zoe\u0308"])
+def test_names_that_may_be_one_stay_apart_with_a_note(write, caplog, other):
+    assert len(read_graph(write(f"source,target\nZoë,Ben\nBen,{other}\n"))) == 3
+    assert "are they one name?" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["1, 2, 1.5\n2, 3, 4\n", "```csv\n1,2,1.5\n2,3,4\n```\n"])
+def test_edges_as_they_are_typed_or_pasted(write, text):
+    assert dense(read_graph(write(text))) == [[0, 1.5, 0], [1.5, 0, 4], [0, 4, 0]]

@@ -87,7 +87,8 @@ def _bare_arrays(table: Table) -> list[np.ndarray]:
 
 def _unbracketed(text: str) -> str:
     """Lists as Python, NumPy and JSON write them become lines. Those that start a line each keep their line numbers."""
-    if not re.search(r"(?m)^ *[\[(][\s\[(]*[-+.\d]", text):
+    # A single number in round brackets is how accounts write a negative one.
+    if not re.search(r"(?m)^ *(?!\([\d.]+\))[\[(][\s\[(]*[-+.\d]", text):
         return text
     text = re.sub(r"\[[^][]*\]", lambda row: row[0].replace("\n", " ") + "\n" * row[0].count("\n"), text)
     return re.sub(r"[][(),]", " ", re.sub(r"\][ ,]*\[", "\n", text))

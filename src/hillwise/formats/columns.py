@@ -1,6 +1,7 @@
 """Columns of a table by their names in its header."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -67,6 +68,18 @@ def read_names(table: Table, index: int) -> list[str]:
         if seen.setdefault(name, row) != row:
             raise table.error(f"the name {name!r} is already on line {table.lines[seen[name]]}; names must differ", row)
     return names
+
+
+def note_near_names(table: Table, names: list[str]) -> None:
+    """Of these different names, tell of two that may be meant as one."""
+    text = "\n".join(names) + "\n"
+    folded = unicodedata.normalize("NFKC", text).casefold().replace(".\n", "\n")
+    if folded != text and len(set(keys := folded.split("\n")[:-1])) < len(names):
+        first = dict[str, str]()
+        key, name = next(
+            (key, name) for key, name in zip(keys, names, strict=True) if first.setdefault(key, name) != name
+        )
+        log.warning(f"{table.path}: {first[key]!a:.60} and {name!a:.60} are not spelled alike; are they one name?")
 
 
 def as_labels(names: list[str]) -> list[int] | list[str]:

@@ -1,8 +1,6 @@
 """Edge lists: rows of `u v [weight]`, bare, under a header of names, or under Gset's line of counts."""
 
-import itertools
 import re
-from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +8,7 @@ import numpy as np
 
 from hillwise.core.errors import log
 from hillwise.formats.adjacency import Graph, from_edges, read_edge_rows
-from hillwise.formats.columns import as_labels, below_header, find_header, refuse_partial_header
+from hillwise.formats.columns import as_labels, below_header, find_header, note_near_names, refuse_partial_header
 from hillwise.formats.decimals import is_number
 from hillwise.formats.lookalikes import refuse_other_headings
 from hillwise.formats.signatures import GRAPH
@@ -128,12 +126,9 @@ def _graph(table: Table, source: int, target: int, weight: int | None) -> Graph:
         table.require((pairs == np.rint(pairs)).all(axis=1), "whole numbers or names as vertices")
         labels, ends = _ranks(pairs.astype(np.int64).ravel())
     else:
-        names = [""] * (2 * len(table))
-        names[0::2], names[1::2] = table.column(source), table.column(target)
-        index: dict[str, int] = defaultdict(itertools.count().__next__)
-        ends = np.fromiter(map(index.__getitem__, names), np.int64, len(names))
-        _check_names(table, list(index), ends)
-        labels = as_labels(list(index))
+        names, ends = table.distinct([source, target])
+        _check_names(table, names, ends)
+        labels = as_labels(names)
         if isinstance(labels[0], int):
             ends = np.argsort(sorted(range(len(labels)), key=labels.__getitem__))[ends]
             labels.sort()
@@ -153,5 +148,7 @@ def _check_names(table: Table, names: list[str], ends: np.ndarray) -> None:
     """Refuse a missing vertex, and fractions among vertices that are otherwise numbers."""
     missing = ("", "nan", "na", "n/a", "#n/a", "null", "none", "inf", "-")
     numbered = all(is_number(name) or name.lower() in missing for name in names)
-    good = np.array([isinstance(as_labels([name])[0], int) if numbered else bool(name) for name in names])
-    table.require(good[ends].reshape(-1, 2).all(axis=1), "two vertices, each a whole number or a name")
+    if numbered or not all(names):
+        good = np.array([isinstance(as_labels([name])[0], int) if numbered else bool(name) for name in names])
+        table.require(good[ends].reshape(-1, 2).all(axis=1), "two vertices, each a whole number or a name")
+    note_near_names(table, names)

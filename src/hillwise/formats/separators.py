@@ -23,7 +23,8 @@ def find_separator(texts: list[str]) -> str | None:
         aligned = len({text.count("\t") for text in rows}) > 1 and any("\t\t" in text for text in rows)
         return None if aligned or any(map(_spaced_numbers, rows)) else "\t"
     if rows := rows_with(","):
-        decimal_commas = all(is_number(word) for text in rows for word in text.split() if "," in word)
+        words = [word for text in rows for word in text.split() if "," in word]
+        decimal_commas = all(is_number(word) and not word.endswith(",") for word in words)
         return None if decimal_commas and any(len(text.split()) > 1 for text in rows) else ","
     return None
 

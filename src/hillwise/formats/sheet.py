@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from hillwise.core.errors import InputError
-from hillwise.formats.columns import below_header, find_header, read_names
+from hillwise.formats.columns import below_header, find_header, note_near_names, read_names
 from hillwise.formats.table import TITLE_ROWS, Table, read_table
 from hillwise.formats.text import FilePath
 
@@ -29,7 +29,9 @@ class Sheet:
         return self.table.error(message, row)
 
     def texts(self, column: str) -> list[str]:
-        return self.table.column(self.columns[column])
+        texts = self.table.column(self.columns[column])
+        note_near_names(self.table, list(dict.fromkeys(texts)))
+        return texts
 
     def names(self, column: str) -> list[str]:
         """Texts that are neither empty nor repeated."""
@@ -46,7 +48,7 @@ class Sheet:
     def parse(self, column: str, function: Callable[[str], T], expected: str) -> list[T]:
         """`function` of each cell. Where it raises ValueError, the error says what was `expected`."""
         values = []
-        for row, text in enumerate(self.texts(column)):
+        for row, text in enumerate(self.table.column(self.columns[column])):
             try:
                 values.append(function(text))
             except ValueError:
@@ -54,7 +56,7 @@ class Sheet:
         return values
 
     def _refusal(self, column: str, row: int, expected: str) -> InputError:
-        cell = self.texts(column)[row]
+        cell = self.table.column(self.columns[column])[row]
         return self.error(f"{column} must be {expected}, got {repr(cell[:40]) if cell else 'an empty cell'}", row)
 
 

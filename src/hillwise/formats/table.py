@@ -2,10 +2,11 @@
 
 import csv
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress, count
 from typing import Self
 
 import numpy as np
@@ -14,11 +15,13 @@ from hillwise.core.errors import InputError, log
 from hillwise.formats.decimals import Number, decimal_marks, is_number, numeric_array, parse_number
 from hillwise.formats.limits import MAX_MAGNITUDE, check_count
 from hillwise.formats.separators import find_separator, split_row
+from hillwise.formats.spans import Spans, find_spans
 from hillwise.formats.text import FilePath, read_text
 
 TITLE_ROWS = 20
 """How far down a header is looked for."""
 _LARGEST = int(MAX_MAGNITUDE)
+_WORDY = re.compile('["_a-df-zA-DF-Z]')
 
 
 @dataclass(frozen=True)
@@ -91,9 +94,18 @@ class Table:
         return check_count(value, kind, self.path, int(self.lines[row]))
 
     def column(self, index: int) -> list[str]:
-        if self._words is not None and index < self._words.shape[1]:
-            return list(map(str.strip, self._words[:, index].tolist()))
+        if self._spans and index < self._spans.width:
+            return self._spans.column(index).split("\n")
         return [cells[index] if index < len(cells) else "" for cells in self.rows]
+
+    def distinct(self, columns: list[int]) -> tuple[list[str], np.ndarray]:
+        """The different cells of these columns in reading order, and the position of each cell among them."""
+        if self._spans and max(columns) < self._spans.width and (found := self._spans.distinct(columns)):
+            return found
+        cells = chain.from_iterable(zip(*map(self.column, columns), strict=True))
+        index: dict[str, int] = defaultdict(count().__next__)
+        positions = np.fromiter(map(index.__getitem__, cells), np.int64)
+        return list(index), positions
 
     def numbers(self, index: int) -> list[Number]:
         """A column as exact numbers."""
@@ -103,6 +115,10 @@ class Table:
         """A column as int64 if it is whole, else as float64."""
         if self.grid is not None and index < self.grid.shape[1]:
             return self._to_array(self.grid[:, index])
+        if self._spans and index < self._spans.width:
+            grid = self._load([self._spans.column(index).replace("\n", self.separator or " ")])
+            if grid is not None and grid.size == len(self):
+                return self._to_array(grid[0])
         return self._to_array(self.numbers(index))
 
     def stream(self) -> np.ndarray:
@@ -115,14 +131,14 @@ class Table:
     @cached_property
     def grid(self) -> np.ndarray | None:
         """All cells as int64 or float64, at the speed of C, or None unless they are a rectangle of plain numbers."""
-        return self._load(self.texts) if len(self) else None
+        return self._load(self.texts) if len(self) and not _WORDY.search(self.texts[0][:100]) else None
 
     def widths(self) -> np.ndarray:
         """The number of cells in each row."""
         if self.grid is not None:
             return np.full(len(self), self.grid.shape[1])
-        if self._words is not None:
-            return np.full(len(self), self._words.shape[1])
+        if self._spans:
+            return np.full(len(self), self._spans.width)
         plain = self.separator is None and '"' not in "".join(self.texts)
         return np.fromiter(map(len, map(str.split, self.texts) if plain else self.rows), np.int64, len(self))
 
@@ -172,16 +188,8 @@ class Table:
         return grid if len(grid) == len(texts) and -(2**53) < grid.min() <= grid.max() < 2**53 else None
 
     @cached_property
-    def _words(self) -> np.ndarray | None:
-        """All cells with their padding, at the speed of C, or None unless they are a full rectangle without quotes."""
-        if len(self) < 100 or '"' in "".join(self.texts):
-            return None
-        try:
-            words = np.loadtxt(self.texts, object, delimiter=self.separator, comments=None, ndmin=2)
-        except ValueError:
-            return None
-        full = len(words) == len(self) and words.shape[1] > 1 and all(map(str.strip, words[:, -1].tolist()))
-        return words if full else None
+    def _spans(self) -> Spans | None:
+        return find_spans(self.texts, self.separator) if len(self) >= 100 else None
 
     def _to_array(self, numbers: np.ndarray | list[Number]) -> np.ndarray:
         try:
@@ -219,5 +227,5 @@ def parse_table(text: str, path: FilePath) -> Table:
     return Table(path, texts, lines, find_separator(texts))
 
 
-# Blank rows or a comment. "#1 bolt,5" and "#,name" are rows of a CSV file.
-_NO_DATA = re.compile(r"""(\n(?![0-9a-z])(?:[\s,;"\x1a]*$|[^\S\n]*(?:%|#(?=\s|#|[^,;\n]*$)).*))""", re.MULTILINE)
+# Blank rows, a comment or a Markdown fence. "#1 bolt,5" and "#,name" are rows of a CSV file.
+_NO_DATA = re.compile(r"""(\n(?![0-9a-z])(?:[\s,;"\x1a]*$|[^\S\n]*(?:%|```|#(?=\s|#|[^,;\n]*$)).*))""", re.MULTILINE)

@@ -2,10 +2,8 @@
 
 import dataclasses
 import math
-import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,27 +16,18 @@ from hillwise.api.solve import cores, require_limits
 from hillwise.core.budget import Budget
 from hillwise.core.errors import InputError, log, unknown_name
 from hillwise.core.files import require_writable_file, write_whole
-from hillwise.core.interrupts import deferring_interrupts
 from hillwise.core.protocol import Problem, offers
 from hillwise.core.remote.executor import Remote
 from hillwise.core.task import Task
 from hillwise.learning.model import Model, fingerprint, load
-from hillwise.learning.trainer import Course, Cut, Trainer, Training
+from hillwise.learning.run import Clock, Run, TrainingProgress
+from hillwise.learning.trainer import Course, Trainer
 from hillwise.methods.catalogue import TRAINERS
 
 DEFAULT_SECONDS = 60.0
 MOST_HELD_OUT = 100
-VALIDATIONS = 10
-
-
-@dataclass(frozen=True)
-class TrainingProgress:
-    seconds: float
-    evaluations: int
-    latest: str
-    """The validation result of the weights now; `best` and `untrained` likewise."""
-    best: str
-    untrained: str
+SET_UP_SHARE, SET_UP_SECONDS = 0.1, 0.02  # of the time, and the least, for taking in the instances
+FEWEST_SPLIT = 3
 
 
 def train(
@@ -81,13 +70,13 @@ def train(
         able = ", ".join(name for name, kind in TRAINERS.items() if kind.distributes)
         raise InputError(f"{trainer.name} trains in this process alone; an executor serves {able}")
     make_room(out, resumed=resume is True)
-    stop, threads = threading.Event(), workers or (executor and Remote(executor).width) or cores()
+    clock, threads = Clock(budget), workers or (executor and Remote(executor).width) or cores()
+    tasks, marks = _enrolled(problems, seed, budget)
     with ThreadPoolExecutor(threads) as pool:
-        over = _Over(budget, stop)
-        training = trainer.begin(Course(learn, *_split(problems, seed), seed, threads, pool, over, executor))
-        seen = sorted({*map(fingerprint, problems), *(earlier.trained_on if earlier else ())})
-        settings = {name: getattr(trainer, name) for name in option_names(trainer)}
-        facts = {"options": settings, "seed": seed, "instances": len(problems)}
+        training = trainer.begin(Course(learn, *_split(tasks), seed, threads, pool, clock.over, executor, clock.left))
+        seen = sorted({*marks, *(earlier.trained_on if earlier else ())})
+        settings = {name: getattr(trainer, name) for name in option_names(trainer)} | training.decided
+        facts = {"options": settings, "seed": seed, "instances": len(tasks)}
         weights = training.weights()
         model = Model(
             problem=problem_name(problems[0]),
@@ -104,15 +93,14 @@ def train(
             except (LookupError, RuntimeError, ValueError) as error:
                 raise InputError(f"the model's checkpoint does not fit this training: {error}") from error
         model = dataclasses.replace(earlier or model, training=(earlier or model).training | facts, trained_on=seen)
-        with deferring_interrupts(stop):
-            return _Run(training, model, budget, over, out, callback).finish()
+        return Run(training, model, clock, out, callback).finish()
 
 
 def require_course(instances: Any, seconds: Any, evaluations: Any, seed: Any, workers: Any) -> tuple[Budget, list]:
     seconds = DEFAULT_SECONDS if seconds is evaluations is None else seconds
     budget = require_limits(seconds, evaluations, None, seed, workers)
     problems = [instances] if offers(instances, "objective") else list(instances)
-    if len(names := {problem_name(problem) for problem in problems}) != 1:
+    if len(names := set(map(problem_name, {type(one): one for one in problems}.values()))) != 1:
         raise InputError(f"training needs instances of one problem, got {', '.join(sorted(names)) or 'none'}")
     return budget, problems
 
@@ -156,91 +144,22 @@ def _choose(learn: str | None, method: Any, options: dict[str, Any], earlier: Mo
         raise InputError(
             f"the model to resume learns {earlier.learn} by {earlier.method}, not {learn} by {trainer.name}"
         )
-    return learn, trainer
+    return learn, trainer.settled(learn)
 
 
-def _split(problems: list[Problem], seed: int) -> tuple[list[Task], list[Task]]:
-    tasks = [Task(problems[at]) for at in np.random.default_rng(seed).permutation(len(problems))]
+def _enrolled(problems: list[Problem], seed: int, budget: Budget) -> tuple[list[Task], list[str]]:
+    """In a random order, with their fingerprints. A short training could not use more than it can take in quickly."""
+    tasks, marks = list[Task](), list[str]()
+    until = budget.elapsed() + max(SET_UP_SHARE * budget.seconds, SET_UP_SECONDS)
+    for at in np.random.default_rng(seed).permutation(len(problems)):
+        if len(tasks) >= FEWEST_SPLIT and budget.elapsed() > until:
+            log.warning(f"there is time to use {len(tasks):,} of the {len(problems):,} instances; give more seconds")
+            break
+        tasks.append(Task(problems[at]))
+        marks.append(fingerprint(problems[at]))
+    return tasks, marks
+
+
+def _split(tasks: list[Task]) -> tuple[list[Task], list[Task]]:
     held = min(MOST_HELD_OUT, math.ceil(len(tasks) / 5))
-    return (tasks, tasks) if len(tasks) < 3 else (tasks[held:], tasks[:held])
-
-
-@dataclass
-class _Over:
-    """Callable from any thread."""
-
-    budget: Budget
-    stop: threading.Event
-    deadline: float = math.inf
-
-    def __call__(self) -> bool:
-        return self.stop.is_set() or self.budget.elapsed() > self.deadline
-
-
-@dataclass
-class _Run:
-    training: Training
-    model: Model
-    budget: Budget
-    over: _Over
-    out: str | PathLike[str] | None
-    callback: Callable[[TrainingProgress], Any] | None
-    best: float = -math.inf
-    untrained: float = -math.inf
-
-    def finish(self) -> Model:
-        training, budget, self.earlier = self.training, self.budget, dict(self.model.training)
-        try:
-            self.over.deadline, began = budget.seconds, budget.elapsed()
-            self.untrained = self.best = training.validate(self.model.initial)
-            cost, checked = budget.elapsed() - began, 0.0
-            if self.model.weights is not self.model.initial:
-                self.best = training.validate(self.model.weights)
-            self.record(self.best)
-            while not (self.over.stop.is_set() or training.finished) and (progress := self.progress(1.5 * cost)) < 1:
-                if progress > checked + 1 / VALIDATIONS:
-                    checked = progress
-                    self.validate()
-                training.advance(progress)
-            if training.evaluations:
-                self.validate()
-        except Cut:
-            self.record(None)
-        return self.model
-
-    def progress(self, reserve: float) -> float:
-        """The share of the budget gone. The last validation needs some `reserve` of seconds."""
-        budget = self.budget
-        by_time = budget.elapsed() / max(budget.seconds - reserve, 1e-9)
-        return max(
-            by_time, 0 if budget.evaluations is None else (self.training.evaluations + 1) / (budget.evaluations + 1)
-        )
-
-    def validate(self) -> None:
-        weights = self.training.weights()
-        if (score := self.training.validate(weights)) >= self.best:
-            self.best, self.model = score, dataclasses.replace(self.model, weights=weights)
-        self.record(score)
-
-    def record(self, latest: float | None) -> None:
-        training, elapsed = self.training, self.budget.elapsed()
-        best, untrained = (
-            training.describe(s) if s > -math.inf else "not measured" for s in (self.best, self.untrained)
-        )
-        facts = {
-            "seconds": self.earlier.get("seconds", 0) + elapsed,
-            "evaluations": self.earlier.get("evaluations", 0) + training.evaluations,
-            "validation": best,
-            "untrained": untrained,
-            "interrupted": self.over.stop.is_set(),
-        }
-        self.model = dataclasses.replace(
-            self.model, checkpoint=training.checkpoint(), training=self.model.training | facts
-        )
-        if self.out is not None and (training.evaluations or not Path(self.out).exists()):
-            self.model.save(self.out)
-        if self.callback and latest is not None:
-            progress = TrainingProgress(elapsed, training.evaluations, training.describe(latest), best, untrained)
-            if self.callback(progress) is True:
-                self.over.deadline = -math.inf
-                raise Cut
+    return (tasks, tasks) if len(tasks) < FEWEST_SPLIT else (tasks[held:], tasks[:held])

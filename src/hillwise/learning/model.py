@@ -5,7 +5,7 @@ import hashlib
 import inspect
 import json
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from hillwise.core.files import write_whole
 MODEL_VERSION = 1
 GROUPS = ("weights", "initial", "checkpoint")
 FACTS = {"problem": str, "learn": str, "method": str, "features": list, "training": dict, "trained_on": list}
+SCALARS = (str, int, float, np.generic)
 
 Arrays = dict[str, np.ndarray]
 
@@ -124,9 +125,12 @@ def fingerprint(problem: Any) -> str:
 
 def _absorb(digest: Any, value: Any, depth: int = 0) -> None:
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-        digest.update(f"{value.dtype.name}{value.shape}".encode() + value.tobytes())
-    elif isinstance(value, str | int | float | np.generic):
+        digest.update(f"{_type_name(value.dtype)}{value.shape}".encode())
+        digest.update(value.ravel())
+    elif isinstance(value, SCALARS):
         digest.update(f"{value},".encode())
+    elif depth < 5 and type(value) is list and {*map(type, value)} <= {str, int, float}:  # such as a million labels
+        digest.update(",".join([*map(str, value), ""]).encode())
     elif depth < 5:
         for part in _parts(value):
             _absorb(digest, part, depth + 1)
@@ -137,5 +141,14 @@ def _parts(value: Any) -> list[Any]:
         return list(value.items() if isinstance(value, dict) else value)
     names = [f.name for f in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
     names += [name for name in getattr(value, "__dict__", ()) if name not in names]
-    derived = [n for n in names if isinstance(inspect.getattr_static(type(value), n, None), cached_property)]
-    return [getattr(value, name, None) for name in names if name not in derived]
+    return [getattr(value, name, None) for name in names if not _is_derived(type(value), name)]
+
+
+@lru_cache(1024)
+def _is_derived(kind: type, name: str) -> bool:
+    return isinstance(inspect.getattr_static(kind, name, None), cached_property)
+
+
+@lru_cache
+def _type_name(dtype: np.dtype) -> str:
+    return dtype.name  # which NumPy works out anew each time

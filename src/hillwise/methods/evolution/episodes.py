@@ -1,7 +1,6 @@
 """Many networks play one instance, one after another, with no Python in between."""
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final, NamedTuple
@@ -12,12 +11,10 @@ from hillwise.core.bridge import Kernel, bind
 from hillwise.core.bridge.primitives import scramble
 from hillwise.core.random import Random
 from hillwise.core.task import Task
-from hillwise.learning.trainer import Cut
+from hillwise.learning.trainer import Cut, slices
 from hillwise.methods.evolution.networks import Networks, Scoring
 from hillwise.methods.policy.arena import View
 from hillwise.methods.policy.board import EVALUATIONS, PLAYING, SOLVED, Board, Play
-
-SLICE_SECONDS = 0.02
 
 
 class Job(NamedTuple):
@@ -114,7 +111,7 @@ class Player:
         scoring, draws = Scoring.of(like, board.features, board.counts), view.learn == "moves"
         empty = np.zeros(0), np.zeros(0), np.zeros(0, np.int64), np.zeros((3, 0))
         self.episodes = Episodes(self.game.play, board, scoring, Random(1), *empty, self.game.cost, draws)
-        self.run, self.slice = task.bind(self.episodes), self.game.cost
+        self.run, self.slice = task.bind(self.episodes), 1
         if not self.run.compiled:
             scoring.run = bind(scoring)  # type: ignore[method-assign]
 
@@ -150,12 +147,11 @@ class Player:
 
     def complete(self, job: Job, over: Callable[[], bool]) -> Outcome:
         self.seat(job)
-        while self.busy:
+        for size in slices(self.slice):
             if over():
                 raise Cut
-            began, before = time.perf_counter(), self.evaluations
-            self.advance(self.slice)
-            if self.busy:  # the last steps of a job are often cheap, and would mislead
-                rate = (self.evaluations - before) / (time.perf_counter() - began + 1e-9)
-                self.slice = self.game.cost + int(min(rate * SLICE_SECONDS, 16 * self.slice))
+            self.advance(self.game.cost + size)
+            if not self.busy:  # the last steps of a job are often cheap, and would mislead
+                break
+            self.slice = size
         return self.outcome()

@@ -1,6 +1,7 @@
 """The method and trainer `es`."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from hillwise.methods.evolution.layered import Layered, LayeredBreed
 from hillwise.methods.evolution.networks import Networks
 from hillwise.methods.policy.learner import Learner
 
+WIDTHS = {"relaxed": 100, "restricted": 2}
 LOSSES = 0.25
 """The weight of a loss beside a gain. Most changes to a good rule do harm, so at full weight the centre would retreat
 to where no change alters a choice."""
@@ -23,7 +25,7 @@ to where no change alters a choice."""
 class EvolutionStrategies(Layered):
     """Learn a policy, or a diagram's variable order and node ranking, by evolution strategies from the hand rule."""
 
-    name = "es"
+    name, members = "es", 16
     learns = ("steps", "moves", "relaxed", "restricted")
 
     width: int | None = None
@@ -37,6 +39,9 @@ class EvolutionStrategies(Layered):
         require_number("rate", self.rate, 1e-6, 100)
         if (self.population or 0) % 2:
             raise InputError(f"population must be even, as es tries each change both ways, got {self.population}")
+
+    def defaults(self) -> dict[str, Any]:
+        return super().defaults() | {"width": WIDTHS.get(self.learn or "steps")}
 
     def begin(self, course: Course) -> Training:
         if course.learn in Learner.learns:
@@ -56,7 +61,7 @@ class _Cloud(LayeredBreed):
     """Mirrored changes around a centre. Each instance gets its own, so that a generation tries many directions."""
 
     options: EvolutionStrategies
-    size, batch, varies = 16, 16, True
+    batch, varies = 16, True
 
     def begin(self, weights: np.ndarray) -> None:
         self.evolution = Evolution.around(weights)

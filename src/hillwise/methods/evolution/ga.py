@@ -16,7 +16,7 @@ OCTAVES = 3  # by which a child's mutation may be finer than `noise`
 class GeneticAlgorithm(Layered):
     """Evolve a policy's weights by selection, crossover and mutation, starting from the hand rule."""
 
-    name = "ga"
+    name, members = "ga", 64
 
     parents: float = 0.25
     """The share of a generation that breeds."""
@@ -42,7 +42,7 @@ class _Pool(LayeredBreed):
     """Holds the last generation that played, from the best down."""
 
     options: GeneticAlgorithm
-    size, batch = 64, 32
+    batch = 32
 
     def begin(self, weights: np.ndarray) -> None:
         self.members, self.fitness = np.tile(weights, (self.size, 1)), np.zeros(self.size)

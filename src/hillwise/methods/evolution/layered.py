@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -28,10 +29,13 @@ class Layered(NeuroEvolution):
         require_number("units", self.units, 0, MOST_UNITS, whole=True)
         require_number("noise", self.noise, 1e-6, 100)
 
+    def defaults(self) -> dict[str, Any]:
+        return super().defaults() | ({"units": UNITS} if self.learns_policy else {})
+
 
 class LayeredBreed(Breed):
     def __init__(self, options: Layered, inputs: int, ruled: bool, rng: np.random.Generator) -> None:
-        self.options, self.size = options, options.population or self.size
+        self.options, self.size = options, options.population or options.members
         units = UNITS if options.units is None else options.units
         self.wiring = Networks.layered(inputs, units, options.prior * ruled, rng)
         self.begin(self.wiring.weights[0])

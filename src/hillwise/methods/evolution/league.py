@@ -13,7 +13,7 @@ from hillwise.learning.trainer import Course, Cut
 from hillwise.methods.evolution.episodes import Job, Outcome, Player
 from hillwise.methods.policy.arena import View
 
-MOST_KEPT = 8192  # players
+MOST_KEPT, OVERHEAD = 2**22, 500  # variables of the instances whose players are kept, and what a player adds to them
 POLL_SECONDS = 0.02
 
 _visitor = threading.local()  # in an executor's worker: the name of the last league served, and its players
@@ -23,7 +23,7 @@ class Players:
     """Keeps players between jobs, since making one costs more than a short job."""
 
     def __init__(self, view: View) -> None:
-        self.view, self.idle = view, dict[int, list[Player]]()
+        self.view, self.idle, self.kept = view, dict[int, list[Player]](), 0
 
     def get(self, job: Job, task: Callable[[int], Task]) -> Player:
         try:
@@ -32,12 +32,16 @@ class Players:
             return Player(self.view, task(job.instance), job.networks)
 
     def put(self, job: Job, player: Player) -> None:
-        if len(self.idle) < MOST_KEPT or job.instance in self.idle:
-            self.idle.setdefault(job.instance, []).append(player)
+        if job.instance not in self.idle and self.kept < MOST_KEPT:
+            self.kept += len(player.game.task.space) + OVERHEAD
+            self.idle[job.instance] = []
+        self.idle.get(job.instance, []).append(player)
 
     def play(self, jobs: list[Job], task: Callable[[int], Task], over: Callable[[], bool]) -> list[Outcome]:
         outcomes = []
         for job in jobs:
+            if over():
+                raise Cut
             outcomes.append((player := self.get(job, task)).complete(job, over))
             self.put(job, player)
         return outcomes

@@ -1,7 +1,7 @@
 """What `es`, `ga` and `neat` share as methods, and their networks as the decoders use them."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from hillwise.learning.trainer import Course, Training
 from hillwise.methods.evolution.networks import Networks, Scoring
 from hillwise.methods.evolution.training import Evolver, Evolving
 from hillwise.methods.policy.arena import Arena, Policy
+from hillwise.methods.policy.learner import Learner
 
 MOST_MEMBERS, MOST_UNITS, MOST_INSTANCES = 4096, 128, 1024
 SHARPNESS = 2.0  # the logit that a score the size of `prior` stands for
@@ -21,6 +22,8 @@ SHARPNESS = 2.0  # the logit that a score the size of `prior` stands for
 @dataclass(frozen=True, kw_only=True)
 class NeuroEvolution(Evolver):
     distributes = True
+    members: ClassVar[int]
+    """The default population."""
     prior: ClassVar[float]
     """The first weight of the hand rule, which changes of the usual size overrule now and then."""
 
@@ -33,6 +36,13 @@ class NeuroEvolution(Evolver):
         super().__post_init__()
         require_number("population", self.population, 2, MOST_MEMBERS, whole=True)
         require_number("batch", self.batch, 1, MOST_INSTANCES, whole=True)
+
+    def defaults(self) -> dict[str, Any]:
+        return super().defaults() | ({"population": self.members} if self.learns_policy else {})
+
+    @property
+    def learns_policy(self) -> bool:
+        return (self.learn or "steps") in Learner.learns
 
     def begin(self, course: Course) -> Training:
         return Evolving(self, course)

@@ -7,7 +7,7 @@ import numpy as np
 
 from hillwise.core.errors import InputError
 from hillwise.learning.model import Arrays
-from hillwise.learning.trainer import Course
+from hillwise.learning.trainer import Course, restore
 from hillwise.methods.evolution.episodes import Job, Outcome, Player
 from hillwise.methods.evolution.league import League
 from hillwise.methods.evolution.networks import Networks, unscaled
@@ -62,9 +62,13 @@ class Evolver(Learner):
 
 
 class Evolving(PolicyTraining):
+    options: Evolver
+
     def __init__(self, options: Evolver, course: Course) -> None:
         super().__init__(options, course)
-        self.breed = options.breed(len(self.features), self.features[0] == RULE, np.random.default_rng(course.seed))
+        self.breed = self.options.breed(
+            len(self.features), self.features[0] == RULE, np.random.default_rng(course.seed)
+        )
         self.scaling, self.generation, self.adopted = unscaled(len(self.features)), np.zeros(1, int), False
         self.steps = max(1, *(self.view.shape(task).steps for task in course.tasks[:100]))
         self.batch = options.batch or int(np.clip(STEPS // (self.steps * self.breed.size), 1, self.breed.batch))
@@ -163,15 +167,6 @@ class Evolving(PolicyTraining):
 
     def restore(self, checkpoint: Arrays) -> None:
         restore(self._arrays(), checkpoint)
-
-
-def restore(arrays: Arrays, checkpoint: Arrays) -> None:
-    if checkpoint.keys() != arrays.keys():
-        raise InputError("the model holds no checkpoint to resume from")
-    if any(checkpoint[name].shape != array.shape for name, array in arrays.items()):
-        raise InputError("the size of the population and of its networks cannot change when training is resumed")
-    for name, array in arrays.items():
-        array[...] = checkpoint[name]
 
 
 def _sent(generation: Generator[list[Job], list[Outcome], None], outcomes: list[Outcome]) -> list[Job] | None:

@@ -14,17 +14,17 @@ from hillwise.methods.neural.device import Device
 from hillwise.methods.neural.policy import CPU
 from hillwise.methods.neural.training import AVERAGED, STEEPEST, blend, members
 from hillwise.methods.supervised.options import SupervisedNetwork
-from hillwise.methods.supervised.table import Layout, Predictor
+from hillwise.methods.supervised.table import TABLE, Layout, Predictor
 
-BATCH, UPDATES = 128, 10  # rows in an update, and updates in a round
+BATCH = 128  # rows in an update
 MOST_TOKENS = 10_000
 BLOCK = 1024  # rows predicted at once
 
 
 class Regression(nn.Module):
-    def __init__(self, layout: Layout, units: int | None, layers: int) -> None:
+    def __init__(self, layout: Layout, units: int, layers: int) -> None:
         super().__init__()
-        self.layout, widths = layout, [layout.width] + [units or 256] * layers
+        self.layout, widths = layout, [layout.width] + [units] * layers
         hidden = [part for at in range(layers) for part in (nn.Linear(widths[at], widths[at + 1]), nn.ReLU())]
         self.layers = nn.Sequential(*hidden, nn.Linear(widths[-1], layout.width))
 
@@ -41,9 +41,9 @@ class Regression(nn.Module):
 class EncoderDecoder(nn.Module):
     """Each number is a token (Sutskever, Vinyals and Le 2014). One more stands for the start, and for any new one."""
 
-    def __init__(self, layout: Layout, units: int | None, layers: int) -> None:
+    def __init__(self, layout: Layout, units: int, layers: int) -> None:
         super().__init__()
-        self.values, units = layout.values, units or 64
+        self.values = layout.values
         if len(self.values) > MOST_TOKENS:
             raise InputError(
                 f"the table of seq2seq takes at most {MOST_TOKENS:,} different numbers; a policy takes any"
@@ -72,30 +72,31 @@ class NetworkPredictor(Predictor):
     """It predicts with an average of the recent weights."""
 
     def __init__(self, options: SupervisedNetwork, layout: Layout, seed: int, threads: int | None) -> None:
+        options = options.settled(TABLE)
         self.device, self.updates = Device.of(options, threads) if threads else CPU, 0
         kind = Regression if options.network == "mlp" else EncoderDecoder
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed % 2**63)
-            self.network = kind(layout, options.units, options.layers).to(self.device.place)
+            self.network = kind(layout, options.units or 0, options.layers).to(self.device.place)
         self.average, self.parameters = copy.deepcopy(self.network), list(self.network.parameters())
         if threads:
             require_extra("torch._dynamo", options.name)  # which the first optimiser would import, on the clock
-            self.optimiser = torch.optim.Adam(self.parameters, options.rate or 0.005, fused=True)
+            self.optimiser = torch.optim.Adam(self.parameters, options.rate or 0, fused=True)
             self.batch = options.batch or BATCH
 
     def _coded(self, rows: np.ndarray) -> Tensor:
         return torch.from_numpy(self.network.coded(rows)).to(self.device.place)
 
     def fit(self, inputs: np.ndarray, outputs: np.ndarray, rng: np.random.Generator) -> int:
+        chosen = rng.integers(len(inputs), size=self.batch)
         with self.device.working():
-            for chosen in rng.integers(len(inputs), size=(UPDATES, self.batch)):
-                self.optimiser.zero_grad()
-                self.network.loss(self._coded(inputs[chosen]), self._coded(outputs[chosen])).backward()
-                nn.utils.clip_grad_norm_(self.parameters, STEEPEST)
-                self.optimiser.step()
-                blend(self.average, self.network, 1 / (1 + AVERAGED * self.updates))  # type: ignore[arg-type]
-                self.updates += 1
-        return UPDATES * self.batch
+            self.optimiser.zero_grad()
+            self.network.loss(self._coded(inputs[chosen]), self._coded(outputs[chosen])).backward()
+            nn.utils.clip_grad_norm_(self.parameters, STEEPEST)
+            self.optimiser.step()
+            blend(self.average, self.network, 1 / (1 + AVERAGED * self.updates))  # type: ignore[arg-type]
+        self.updates += 1
+        return self.batch
 
     @torch.inference_mode()
     def predict(self, inputs: np.ndarray) -> np.ndarray:

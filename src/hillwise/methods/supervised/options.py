@@ -3,6 +3,7 @@
 import dataclasses
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -87,7 +88,7 @@ class Supervised(Learner):
             raise InputError(f"a table is learned beforehand: train {self.name} with form=table, and give the model")
         if self.teacher not in (None, SELF):
             raise InputError(f"a teacher is for `train`; in `solve`, {self.name} learns from its own best episodes")
-        return Learner.start(dataclasses.replace(self, teacher=SELF), task, rng, worker)
+        return super(Supervised, dataclasses.replace(self, teacher=SELF)).start(task, rng, worker)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +133,10 @@ class Boosting(Supervised):
 class SupervisedNetwork(Supervised, Neural):
     units: int | None = None
     """The width of the network. Default: 32 for mlp and else 64; for a table, 256 and 64."""
+
+    def defaults(self) -> dict[str, Any]:
+        table = {"units": 256 if self.network == "mlp" else 64, "rate": 0.005}
+        return super().defaults() | (table if self.learn == TABLE else {})
 
     def imitation(self, course: Course) -> Training:
         require_extra("torch", self.name)

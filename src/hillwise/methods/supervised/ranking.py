@@ -1,22 +1,22 @@
 """Boosted trees rank the candidates of a step. They start at the hand rule, and fit a softmax to the labels."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from hillwise.core.errors import InputError
 from hillwise.learning.model import Arrays
 from hillwise.learning.trainer import Course
 from hillwise.methods.policy.arena import Arena, Work
-from hillwise.methods.policy.board import RULE, Board, Game
+from hillwise.methods.policy.board import PLAYING, RULE, Board, Game
 from hillwise.methods.policy.learner import PolicyTraining
 from hillwise.methods.supervised.forest import Forest
 from hillwise.methods.supervised.lessons import Lessons
 from hillwise.methods.supervised.options import Boosting
 
 PRIOR = 5.0  # the weight of the hand rule in the scores
-CELLS, MOST_LANES, MOST_CELLS = 2**16, 256, 2**24  # lanes times steps times slots in a round
+CELLS, MOST_LANES = 2**16, 256  # lanes times steps times slots in a round
 TREES = 4  # in a round
 
 
@@ -57,12 +57,10 @@ class Ranking(PolicyTraining):
     def __init__(self, options: Boosting, course: Course) -> None:
         super().__init__(options, course)
         shape, least = self.view.shape(*course.tasks), options.least_episodes()
-        cells = max(1, shape.steps) * shape.slots
-        if least * cells > MOST_CELLS:
-            raise InputError("an episode of this size does not fit in memory; train on small instances, which serves")
+        self.cells = cells = max(1, shape.steps) * shape.slots
         lanes = min(max(CELLS // cells, least), MOST_LANES)
         size = min(lanes // least, len(course.tasks))
-        self.arena, self.rounds = Arena(self.view, course.tasks, size, lanes // size, course.pool), 0
+        self.arena, self.rounds = Arena(self.view, course.tasks, size, lanes // size, course.pool, course.workers), 0
         self.lessons = Lessons(options, course, self.arena)
         self.ranker = Ranker.of(options, self.features, None, course.workers)
 
@@ -82,11 +80,14 @@ class Ranking(PolicyTraining):
             return
         yield arena.cost
         arena.begin(rng)
-        while arena.playing:
+        stride = max(1, int((board.status == PLAYING).sum()) * self.cells // CELLS)  # keeps a fit short
+        for step in itertools.count(self.rounds):
+            if not arena.playing:
+                break
             yield arena.cost
             rows, mask, counts = described(board), board.mask(), board.counts.copy()
             right = self.lessons.follow(rng)
-            if (taught := right.sum(axis=1) > 0).any():
+            if step % stride == 0 and (taught := right.sum(axis=1) > 0).any():
                 parts.append((rows[taught.repeat(counts)], right[mask & taught[:, None]], counts[taught]))
             arena.advance()
         if parts and not self.finished:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from hillwise.core.spaces import Permutation
 from hillwise.core.task import Candidate, Task
 from hillwise.formats.arrays import COLUMNS, MOST_COLUMNS, PADDING, padded
 from hillwise.learning.model import Arrays
-from hillwise.learning.trainer import Course, Cut, Training
+from hillwise.learning.trainer import Course, Training
 from hillwise.methods.supervised.teacher import Labels, Teacher
 
 TABLE = "table"
@@ -100,7 +100,7 @@ class TableTraining(Training):
         self.course, self.teacher, self.layout, self.learner, self.examined = course, teacher, layout, learner, other
         self.features = [f"In{column + 1}" for column in range(layout.width)]
         self.labels, self.held_out = Labels(course.tasks), Labels(course.held_out)
-        self.rounds, self.tabled = 0, 0
+        self.rounds, self.tabled, self.numbers_of = 0, 0, cache(numbers_of)
 
     @property
     def finished(self) -> bool:
@@ -108,13 +108,13 @@ class TableTraining(Training):
 
     def _label(self, labels: Labels, most: int) -> None:
         for task in labels.tasks[len(labels.rows) :][:most]:
-            if self.course.over():
-                raise Cut
+            self.course.require_time()
+            self.numbers_of(task)
             solution = self.teacher.solution(task)
             labels.add(solution.x if solution else None)
 
     def _table(self, labels: Labels) -> tuple[np.ndarray, np.ndarray]:
-        pairs = [(numbers_of(task), x) for task, x in zip(labels.tasks, labels.rows, strict=False) if len(x)]
+        pairs = [(self.numbers_of(task), x) for task, x in zip(labels.tasks, labels.rows, strict=False) if len(x)]
         inputs, outputs = [numbers for numbers, _ in pairs], [numbers[x] for numbers, x in pairs]
         return padded(inputs, self.layout.width), padded(outputs, self.layout.width)
 

@@ -94,12 +94,12 @@ class Teacher:
 
     def _run(self, task: Task, method: Portfolio) -> Driver:
         course, own = self.course, Task(task.problem, compiled=task.compiled)  # a run leaves its terms on the task
-        budget = Budget.of(None, self.limit(task))
+        budget = Budget(course.seconds_left(), self.limit(task))
         driver = Driver(own, method, budget, target=None, seed=course.seed, workers=1, callback=lambda _: course.over())
         stop = driver.run(None)
         if driver.failure:
             raise driver.failure
-        if stop in ("callback", "interrupt"):
+        if stop in ("callback", "interrupt", "seconds"):
             raise Cut
         self.spent += max(1, driver.evaluations)
         return driver

@@ -2,7 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from hillwise.core.task import Candidate, Task
 from hillwise.learning.model import Model
 from hillwise.learning.trainer import Course, Trainer, Training
 from hillwise.methods.tabular.environment import NEVER
-from hillwise.methods.tabular.options import TabularOptions
+from hillwise.methods.tabular.options import DEFAULTS, TabularOptions
 from hillwise.methods.tabular.training import Tabulating, resumed
 
 
@@ -37,12 +37,16 @@ class Tabular(TabularOptions, Method, Trainer):
             raise InputError(f"the table is for learn={self.model.learn}, {', '.join(self.model.features)}")
         return _Learning(resumed(options, task, rng, self.model.weights), self.episodes)
 
+    def settled(self, learn: str | None = None) -> Self:
+        own = dataclasses.replace(self, learn=learn or self.learn)
+        return dataclasses.replace(own, **{name: own.setting(name) for name in DEFAULTS["paper"]})
+
     def begin(self, course: Course) -> Training:
         if len(course.tasks) != 1:
             raise InputError(f"a table belongs to one instance, so {self.name} trains on exactly one")
         if self.episodes is not None:
             raise InputError("`episodes` ends a search; training is limited by seconds or evaluations")
-        return Tabulating(dataclasses.replace(self, learn=course.learn), course)
+        return Tabulating(self.settled(course.learn), course)
 
 
 class QLearning(Tabular):

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,11 +12,12 @@ from hillwise.core.bridge import Bound, Kernel, bind
 from hillwise.core.budget import require_number
 from hillwise.core.errors import InputError
 from hillwise.core.random import Random
-from hillwise.core.team import SLICE_SECONDS
+from hillwise.learning.trainer import slices
 from hillwise.methods.tabular.agent import Agent
 from hillwise.methods.tabular.environment import NEVER, Environment
 
 BETWEEN = -1  # the number of steps taken while no episode is under way
+FIRST_SLICE = 8  # steps
 LEAST_GAP, GAP_SHARE = 8, 16  # between points of the curve lie 8 episodes, or a 16th of all so far
 
 
@@ -124,6 +125,8 @@ class Simulation:
         """The last episode of the greedy policy."""
         self.due = self._marked = agent.episodes
         """The episode after which the greedy policy plays next."""
+        self.between: Callable[[], None] = lambda: None
+        """Called before each slice of `run` and `greedy`, which it can end by raising."""
 
     @property
     def steps(self) -> int:
@@ -140,12 +143,10 @@ class Simulation:
         require_number("seconds", seconds, 0)
         last = NEVER if episodes is None else self.agent.episodes + episodes
         most = NEVER if steps is None else self.steps + steps
-        deadline, count = time.perf_counter() + (math.inf if seconds is None else seconds), 16
-        while self.steps < most and (began := time.perf_counter()) < deadline:  # in slices, for the clock and Ctrl-C
-            self.loop.most_steps = min(most, self.steps + count)
-            if self.advance(last) or self.steps < self.loop.most_steps:
+        deadline = time.perf_counter() + (math.inf if seconds is None else seconds)
+        for _ in self._slices(most):
+            if time.perf_counter() >= deadline or self.advance(last) or self.steps < self.loop.most_steps:
                 break
-            count = 2 * count if time.perf_counter() - began < SLICE_SECONDS / 2 else max(1, count // 2)
         return self
 
     def advance(self, episodes: int = NEVER) -> bool:
@@ -165,13 +166,26 @@ class Simulation:
 
     def greedy(self) -> Episode:
         """Play an episode by the best known actions, without learning. One that is under way is dropped."""
-        self.loop.t, self.loop.most_steps, self.environment.testing = BETWEEN, NEVER, True
-        self._resume()
+        self.loop.t, self.environment.testing = BETWEEN, True
+        for _ in self._slices(NEVER):
+            self._resume()
+            if not self.environment.testing or self.steps < self.loop.most_steps:
+                break
+        self.loop.most_steps = NEVER
         return self._mark()
 
     def columns(self) -> dict[str, list[Any]]:
         """The curve as a list for each field of its points."""
         return {name: [getattr(point, name) for point in self.curve] for name in Point._fields}
+
+    def _slices(self, most: int) -> Iterator[None]:
+        """Let the loop go a little further each time, for the clock and Ctrl-C, up to this count of steps."""
+        for count in slices(FIRST_SLICE):
+            if self.steps >= most:
+                return
+            self.between()
+            self.loop.most_steps = min(most, self.steps + count)
+            yield
 
     def _resume(self) -> None:
         self.bound()

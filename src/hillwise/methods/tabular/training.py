@@ -1,6 +1,7 @@
 """Training a table beforehand, and going on from one that a model holds."""
 
 import copy
+import dataclasses
 import math
 from typing import Any
 
@@ -14,6 +15,7 @@ from hillwise.learning.model import Arrays, fingerprint
 from hillwise.learning.trainer import Course, Training
 from hillwise.methods.tabular.environment import NEVER
 from hillwise.methods.tabular.options import TabularOptions
+from hillwise.methods.tabular.states import Contents
 
 ROUND, UNCOMPILED_ROUND = 50_000, 500  # steps, times the actions where each costs an evaluation
 
@@ -37,15 +39,31 @@ def resumed(options: TabularOptions, task: Task, rng: np.random.Generator, weigh
 
 
 class Tabulating(Training):
-    """Rounds are whole episodes, each round with a seed of its own, so that a checkpoint needs no generator."""
+    """Rounds are whole episodes, each round with a seed of its own, so that a checkpoint needs no generator.
+
+    A round that is cut short leaves in the table what it had learned by then.
+    """
 
     def __init__(self, options: TabularOptions, course: Course) -> None:
-        self.options, self.seed, (self.task,) = options, course.seed, course.tasks
-        self.features, self.facts = options.meaning(), {"instance": _identity(self.task)}
+        self.course, self.seed, (self.task,) = course, course.seed, course.tasks
+        self.facts = {"instance": _identity(self.task)}
         rng = np.random.default_rng(self.seed)
         if options.learn == "moves":
             self.task.start = self.facts["first"] = self.task.initial(rng)
         self.simulation: Any = options.simulation(self.task, rng)
+        self.simulation.between = course.require_time
+        chosen = "contents" if isinstance(self.simulation.environment.states, Contents) else "history"
+        self.options = options if options.states is not None else dataclasses.replace(options, states=chosen)
+        self.features = self.options.meaning()
+
+    @property
+    def decided(self) -> dict[str, Any]:
+        return {"states": self.options.states}
+
+    def _holding(self, table: Arrays) -> Any:
+        simulation = resumed(self.options, self.task, np.random.default_rng(self.seed), table)
+        simulation.between = self.course.require_time
+        return simulation
 
     def advance(self, progress: float) -> None:
         simulation, environment = self.simulation, self.simulation.environment
@@ -61,7 +79,7 @@ class Tabulating(Training):
         return self.simulation.agent.table.arrays() | self.facts
 
     def validate(self, weights: Arrays) -> float:
-        value = resumed(self.options, self.task, np.random.default_rng(self.seed), weights).greedy().value
+        value = self._holding(weights).greedy().value
         return -math.inf if value is None else self.task.sign * value
 
     def describe(self, score: float) -> str:
@@ -75,7 +93,7 @@ class Tabulating(Training):
         if checkpoint.get("progress", np.zeros(0)).shape != (2,):
             raise InputError("the model holds no checkpoint to resume from")
         self.task.start = None
-        simulation = self.simulation = resumed(self.options, self.task, np.random.default_rng(self.seed), checkpoint)
+        simulation = self.simulation = self._holding(checkpoint)
         self.facts = {name: checkpoint[name] for name in self.facts}
         episodes, simulation.environment.scale = checkpoint["progress"].tolist()
         simulation.agent.episodes = int(episodes)

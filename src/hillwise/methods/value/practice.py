@@ -11,14 +11,14 @@ from hillwise.core.bridge import bind
 from hillwise.core.task import Task
 from hillwise.learning.model import Arrays, Model
 from hillwise.learning.regression import SAMPLES
-from hillwise.learning.trainer import Course, Cut
+from hillwise.learning.trainer import Course, slices
 from hillwise.learning.value import ValueFunction
 from hillwise.methods.local.anneal import Anneal, Annealing
 from hillwise.methods.local.search import LocalSearch
 from hillwise.methods.value.options import RuleOptions
 from hillwise.methods.value.search import Learning
 
-SLICE, UNCOMPILED_SLICE = 4096, 256  # evaluations before the first look at the clock
+SLICE, UNCOMPILED_SLICE = 256, 4  # evaluations before the first look at the clock
 VALIDATION_RUNS = 16
 PROBES = 200
 POOLED = 8  # the fewest instances whose samples are fitted together
@@ -95,6 +95,7 @@ class Practice:
         search = self._run(Annealing(Anneal(weights="zero"), task, rng), 0.5)
         walk, effects = search.walk, []
         for _ in range(PROBES if walk.moves else 0):
+            self.course.require_time()
             if walk.gain(state := walk.state(), move := walk.random_move(state)) > -math.inf:
                 walk.advice(state, move)
                 effects.append(walk.size * (walk.after - walk.now)[: len(self.names)])
@@ -107,12 +108,12 @@ class Practice:
     def _run(self, search: LocalSearch, share: float = 1.0) -> Any:
         total = self.options.sweeps * max(1, len(search.task.space))
         search.pace(0, 1, total)
-        end, count = round(share * total), SLICE if search.task.compiled else UNCOMPILED_SLICE
-        while search.evaluations < end and not search.finished:
-            if self.course.over():
-                raise Cut
+        end = round(share * total)
+        for count in slices(SLICE if search.task.compiled else UNCOMPILED_SLICE):
+            if search.evaluations >= end or search.finished:
+                break
+            self.course.require_time()
             search.advance(min(end, search.evaluations + count))
-            count = min(4 * count, 64 * SLICE) if search.task.compiled else count
         return search
 
     def _model(self, weights: Arrays) -> Model:
@@ -122,6 +123,7 @@ class Practice:
         )
 
     def _result(self, anneals: bool, weights: Arrays, task: Task, seed: int) -> tuple[float, int]:
+        self.course.require_time()
         model, rng = self._model(weights), np.random.default_rng(seed)
         search = self._run(
             Annealing(Anneal(model=model), task, rng)

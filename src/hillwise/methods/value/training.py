@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from hillwise.core.errors import InputError
 from hillwise.learning.evolution import Evolution
 from hillwise.learning.model import Arrays
-from hillwise.learning.trainer import Course, Training
+from hillwise.learning.trainer import Course, Training, restore
 from hillwise.methods.value.options import RuleOptions
 from hillwise.methods.value.practice import Practice
 
@@ -74,8 +73,4 @@ class Valuing(Training):
         return {name: array.copy() for name, array in self._arrays().items()}
 
     def restore(self, checkpoint: Arrays) -> None:
-        arrays = self._arrays()
-        if {name: a.shape for name, a in checkpoint.items()} != {name: a.shape for name, a in arrays.items()}:
-            raise InputError("the model holds no checkpoint to resume from with these options")
-        for name, array in arrays.items():
-            array[:] = checkpoint[name]
+        restore(self._arrays(), checkpoint)

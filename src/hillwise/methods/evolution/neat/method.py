@@ -16,7 +16,7 @@ from hillwise.methods.evolution.training import Breed
 class NEAT(Heredity, NeuroEvolution):
     """Evolve a policy's wiring along with its weights, in species (Stanley and Miikkulainen 2002)."""
 
-    name = "neat"
+    name, members = "neat", 150
     prior = 2.0
 
     def __post_init__(self) -> None:
@@ -31,7 +31,7 @@ class _Growing(Breed):
     batch = 16
 
     def __init__(self, options: NEAT, inputs: int, ruled: bool, rng: np.random.Generator) -> None:
-        self.size = options.population or 150
+        self.size = options.population or options.members
         heredity = {field.name: getattr(options, field.name) for field in dataclasses.fields(Heredity)}
         self.population = Population(inputs, 1, self.size, int(rng.integers(2**62)), **heredity)
         if ruled:

@@ -14,7 +14,7 @@ import hillwise as hw
 from benchmarks.harness import DATA, installed, median_seconds, runs, table
 from examples.landscapes import NK, MaxSat, SpinGlass
 from examples.team import Team
-from hillwise.core.oracle import bind_sheet
+from hillwise.core.sheet import bind_sheet
 from hillwise.core.task import Task
 from hillwise.experiments.reproduce import schemata
 
@@ -73,7 +73,7 @@ def _gomea_to_target(problem, target, seed):
 
     class Fitness(gomea.fitness.BBOFitnessFunctionDiscrete):
         def objective_function(self, index, variables):
-            sheet.xs[0], sheet.at, sheet.limit = variables, 0, 1
+            sheet.load(np.array([variables]))
             score()
             gains.append(sheet.scores.item(0, 0))
             return gains[-1]

@@ -60,7 +60,7 @@ def test_the_limit_is_the_number_of_calls_and_none_is_repeated(method, space, ex
     evaluations = 41 if method == "auto" else 701
     result = hw.maximize(log := Log(), space, method, evaluations=evaluations, workers=3, executor=executor)
     assert len(log.calls) == len(set(log.calls)) == result.evaluations == evaluations
-    assert result.value == max(log.values) == rugged(result.x)
+    assert result.value == rugged(result.x) == pytest.approx(max(log.values), rel=1e-12)
     assert log.calls[result.details["evaluations_to_best"] - 1] == tuple(result.x) or executor
 
 
@@ -146,6 +146,22 @@ def test_few_calls_are_spent_better_than_by_annealing():
     best = weights[weights > 0].sum()
     found = [hw.maximize(weights.dot, hw.Binary(40), name, evaluations=80, workers=1) for name in ("auto", "anneal")]
     assert found[0].value > max(0.97 * best, found[1].value)
+
+
+def test_the_surrogate_finds_the_scale_on_which_values_act():
+    demand = np.array([4, 9, 25, 64, 144, 400])
+    result = hw.minimize(
+        lambda x: (demand / (x + 1) + x).sum(), hw.Integers([50] * 6), evaluations=150, workers=1, compiled=False
+    )
+    assert (result.x.tolist(), result.details["view"]) == ([1, 2, 4, 7, 11, 19], "ratios")
+
+
+@pytest.mark.parametrize("workers", [1, 50])
+def test_the_surrogate_sees_that_neighbours_make_a_tour(workers):
+    ring = np.exp(2j * np.pi * np.arange(12) / 12)
+    limits = {"evaluations": 400, "workers": workers, "compiled": False}
+    result = hw.minimize(lambda x: np.abs(ring[x] - ring[np.roll(x, 1)]).sum(), hw.Permutation(12), **limits)
+    assert (result.value, result.details["view"]) == (pytest.approx(24 * math.sin(math.pi / 12)), "neighbours")
 
 
 @pytest.mark.parametrize("method", [*FRUGAL, "random", "climb", "anneal", "temper", "tabu", "exact", "beam", "q"])

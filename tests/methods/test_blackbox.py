@@ -17,7 +17,9 @@ from hillwise.methods.blackbox.memory import Memory
 from hillwise.methods.blackbox.mixing import linkage_tree
 from hillwise.methods.blackbox.network import ROOT, Lineage, Network
 from hillwise.methods.blackbox.polynomial import Polynomial
+from hillwise.methods.blackbox.process import Process
 from hillwise.methods.blackbox.schema import Schema
+from hillwise.methods.blackbox.views import NEIGHBOURS
 
 
 def trap(n, seed=0):
@@ -61,6 +63,23 @@ def test_the_memory_numbers_solutions_as_a_dict_would():
     for count in (3, 700, 1, 4000, 9):
         xs = rng.integers(0, 2, (count, 12))
         assert memory.admit(xs)[0].tolist() == [numbers.setdefault(tuple(x), len(numbers)) for x in xs]
+
+
+def test_the_process_forecasts_as_dense_algebra_does():
+    rng, process = np.random.default_rng(0), Process.of(np.full(7, 7), 9)
+    tours, values = np.array([rng.permutation(7) for _ in range(10)]), rng.normal(size=9)
+    process.xs[:], process.values[0], process.points.seen_as, process.noise = tours[:9], values, NEIGHBOURS, 0.01
+    for process.count in (5, 9):  # the second fit only adds rows
+        process.scored = process.count
+        process.fit()
+    edges = [set(map(frozenset, zip(tour, np.roll(tour, 1), strict=True))) for tour in tours]
+    covariances = 1 / (1 + np.array([[len(a ^ b) for a in edges] for b in edges]) / process.unit)
+    inverse, last = np.linalg.inv(covariances[:9, :9] + 0.01 * np.eye(9)), covariances[9, :9]
+    level = inverse.sum(axis=0) @ values / inverse.sum()
+    process.measure(tours[9], process.point, distances := np.zeros(9), 9)
+    process.relate(distances, 9)
+    assert process.forecast(0) == pytest.approx(level + last @ inverse @ (values - level))
+    assert process.unexplained(9) == pytest.approx(1 - last @ inverse @ last)
 
 
 def test_schemata_meets_its_paper_on_traps():

@@ -6,43 +6,19 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from hillwise.core.bridge import Bound, Kernel
+from hillwise.core.bridge import Bound
 from hillwise.core.calls import POOLS, Failure, call, start_pool
-from hillwise.core.derived.scorer import Scorer
 from hillwise.core.errors import ObjectiveError, explain, warn_once
+from hillwise.core.sheet import Sheet, bind_sheet
 from hillwise.core.task import Candidate, Task, slack
 
 SLOW_SECONDS = 0.002  # a call that takes this long is worth handing to another thread or process
 TRIAL_SECONDS = 0.05  # spent on calls before they go to a pool, so that one stalled call does not decide
-GAIN, VIOLATION = range(2)
-
-
-@dataclass
-class Sheet(Kernel):
-    """Scores the rows from `at` up to `limit`, and stops after one that reaches the goal."""
-
-    scorer: Scorer
-    sign: float
-    xs: np.ndarray
-    scores: np.ndarray
-    """(rows, 2): gain and violation."""
-    at: int = 0
-    limit: int = 0
-    goal: float = math.inf
-
-    def run(self) -> None:
-        while self.at < self.limit:
-            gain, violation = self.sign * self.scorer.score(self.xs[self.at]), self.scorer.excess()
-            self.scores[self.at, GAIN], self.scores[self.at, VIOLATION] = gain, violation
-            self.at += 1
-            if gain >= self.goal and violation == 0:
-                break
 
 
 class Oracle:
@@ -128,14 +104,7 @@ class Oracle:
 
     def _score_compiled(self, count: int) -> None:
         sheet: Any = self.sheet
-        if len(sheet.xs) < (count := min(count, len(self.xs) - self.done)):
-            sheet.xs, sheet.scores = np.empty((count, sheet.xs.shape[1]), np.int64), np.empty((count, 2))
-        sheet.xs[:count], sheet.at, sheet.limit, sheet.goal = (
-            self.xs[self.done : self.done + count],
-            0,
-            count,
-            self.goal,
-        )
+        sheet.load(self.xs[self.done : self.done + count], self.goal)
         self.compiled()  # type: ignore[misc]
         self.scores[self.done : self.done + sheet.at] = sheet.scores[: sheet.at]
         if (top := sheet.scorer.best(self.best)) and self._improves(top):
@@ -163,10 +132,10 @@ class Oracle:
 
     def _score_on_thread(self, x: np.ndarray) -> Candidate:
         if not hasattr(self.local, "sheet"):
-            self.local.sheet = _sheet(self.task, self.sheet.scorer.figures)  # type: ignore[union-attr]
+            self.local.sheet = Sheet.of(self.task, self.sheet.scorer.figures)  # type: ignore[union-attr]
             self.local.run = self.compiled.rebound(self.local.sheet)  # type: ignore[union-attr]
         sheet = self.local.sheet
-        sheet.xs[0], sheet.at, sheet.limit = x, 0, 1
+        sheet.load(x[None])
         self.local.run()
         return Candidate(x, *sheet.scores[0].tolist())
 
@@ -187,8 +156,7 @@ class Oracle:
         try:
             outcome = future.result()
         except Exception as error:  # of compiled code, or of the executor itself
-            hint = '; executor="processes" needs no pickling on Linux' if "pickle" in str(error).lower() else ""
-            outcome = Failure(explain(error) + hint, error)
+            outcome = Failure(explain(error), error)
         self.running.popleft()
         try:
             found = outcome if isinstance(outcome, Candidate) else self.task.candidate(x, self.task.verdict(x, outcome))
@@ -216,17 +184,9 @@ def seconds_per_call(task: Task, cheap: float) -> float:
             break
     sheet, run = bind_sheet(task, task.scored[0])
     for _ in range(2 * run.compiled):
-        sheet.xs[0], sheet.at, sheet.limit, began = task.scored[0].x, 0, 1, time.perf_counter()
+        sheet.load(task.scored[0].x[None])
+        began = time.perf_counter()
         run()
         if (cost := min(cost, time.perf_counter() - began)) > TRIAL_SECONDS:
             break
     return cost
-
-
-def bind_sheet(task: Task, scored: Candidate) -> tuple[Sheet, Bound]:
-    sheet = _sheet(task, scored.verdict.figures)  # type: ignore[union-attr]
-    return sheet, task.bind(sheet)
-
-
-def _sheet(task: Task, figures: np.ndarray) -> Sheet:
-    return Sheet(Scorer.of(task, figures), task.sign, np.zeros((1, len(task.space)), np.int64), np.zeros((1, 2)))

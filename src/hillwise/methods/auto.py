@@ -28,7 +28,7 @@ FEW_CALLS = 20_000  # a limit on evaluations that tells of a slow objective
 FEWEST_CALLS, OPENING = 1000, 300  # the surrogate chooses all of so few calls, and else the first ones
 MOST_MODELLED = 2000  # variables
 COSTLY_SECONDS = 2e-4  # of a call: several times what `linkage` spends on choosing a solution
-MODELLED_SECONDS = 5e-3  # of a batch of calls: about what the surrogate spends on choosing it
+MODELLED_SECONDS = 1e-3  # of a call: about twice what the surrogate spends on choosing it
 SHORTCUTS = ("effort", "delta", "step", "improve")  # hooks with which search need not call the objective
 
 

@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hillwise.core.oracle import GAIN, VIOLATION, Oracle
+from hillwise.core.oracle import Oracle
 from hillwise.core.search import Search
+from hillwise.core.sheet import GAIN, VIOLATION
 from hillwise.core.task import Candidate, Task
-from hillwise.methods.blackbox.memory import Memory
+from hillwise.methods.blackbox.memory import MOST_REMEMBERED, Memory
 
-MOST_REMEMBERED = 4_000_000  # solutions, at about 50 bytes each; then all are forgotten
+MOST_CELLS = 2**20  # solutions times variables in one piece of work, of about 10 ms
 ENUMERABLE = 20  # the base-2 logarithm of the most solutions that a search may run out of
 REPEATS_EACH, MOST_REPEATS = 8, 2000  # repeats that a new solution makes up for, and the most that may be owed
 
@@ -34,6 +35,7 @@ class Inquiry(Search):
         self.oracle, self.lanes = Oracle(task), range(task.terms.workers)
         expected = min(task.terms.budget.evaluations or 0, MOST_REMEMBERED)
         self.memory, self.repeats = Memory(len(task.space), rng, expected), 0
+        self.most_rows = max(1, MOST_CELLS // max(1, len(task.space)))
         self.fresh = np.zeros(0, bool)
         """Which solutions of the last batch were new."""
         small = task.space.log2_count() <= ENUMERABLE
@@ -94,6 +96,10 @@ class Inquiry(Search):
         self.repeats += place >= 0
         return None if place < 0 else (-scores.item(place, VIOLATION), scores.item(place, GAIN))
 
+    def pause(self) -> Plan[None]:
+        """An empty batch, which lets the clock and Ctrl-C into long work. A plan cannot begin with it."""
+        yield self.oracle.xs[:0]
+
     def side_by_side(self, lanes: list[Lane[Any]]) -> Plan[None]:
         """A plan that takes one new solution from each lane for every batch. No lane may end."""
         waiting = [next(lane) for lane in lanes]
@@ -117,12 +123,13 @@ class Inquiry(Search):
                 self.memory.clear()
             scores, self.fresh = yield from self._score(xs)
             if self.repeats > MOST_REPEATS:  # the plan goes round in circles, as it must when few solutions are left
-                count = max(self.terms.workers, min(self.evaluations // 16, 256))
+                count = max(self.terms.workers, min(self.evaluations // 16, 256, self.most_rows))
                 if others := list(itertools.islice((x for x in self.unseen if self.memory.place(x) < 0), count)):
                     yield from self._score(np.array(others))
             xs = plan.send(scores)
 
     def _score(self, xs: np.ndarray) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
+        yield from self.memory.make_room(len(xs))
         memory, before = self.memory, len(self.memory)
         places, fresh = memory.admit(xs)
         new = len(memory) - before

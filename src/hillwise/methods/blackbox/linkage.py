@@ -15,11 +15,11 @@ from hillwise.methods.blackbox.inquiry import Inquiry, Plan
 from hillwise.methods.blackbox.mixing import Mixer, Point
 from hillwise.methods.blackbox.neighbours import Neighbours
 from hillwise.methods.blackbox.polynomial import Polynomial
-from hillwise.methods.blackbox.probing import Prober
+from hillwise.methods.blackbox.probing import MOST_TERMS, Prober
 
 MOST_VALUES = 32  # of a variable, for the terms to be learned value by value
 MOST_GUESSED_GROUPS = 50
-LIBRARIES = ("scipy.cluster.hierarchy", "scipy.linalg", "scipy.special")  # too slow to import with the package
+LIBRARIES = ("scipy.cluster.hierarchy", "scipy.special")  # too slow to import with the package
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,8 +48,8 @@ class Linking(Inquiry):
         start = self.oracle.best.x if self.oracle.best else self.origin
         top = yield from self.mixer.climb((yield from self.mixer.best_of([start])))
         walk = self.mixer.skirt if self.task.offers("violation") else self.mixer.wander
-        plans = [walk(top), self.mixer.pyramid(top)]
-        if not self.neighbours.permutes and self.space.sizes.max() <= MOST_VALUES:
+        plans, sizes = [walk(top), self.mixer.pyramid(top)], self.space.sizes
+        if not self.neighbours.permutes and sizes.max() <= MOST_VALUES and (sizes - 1).sum() <= MOST_TERMS // 2:
             self.prober = Prober(self, self._polynomial(top))
             plans.append(self.prober.plan())
         waiting, owed, untested = [next(plan) for plan in plans], [0.0] * len(plans), 0.0

@@ -1,13 +1,16 @@
 """The scores of the solutions met so far, by a 64-bit hash."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from hillwise.core.bridge import Bound, Kernel, bind
 
+MOST_REMEMBERED = 4_000_000  # solutions, at about 50 bytes each; then all are forgotten
 FEW = 16  # keys, which Python places sooner than it can call compiled code
 LONG_RUN = 100_000  # solutions, after which room is made for all that are expected
+PIECE = 2**15  # slots or keys that are moved to a larger table at a time
 KEY, PLACE = range(2)
 
 
@@ -59,9 +62,8 @@ class Memory:
 
     def admit(self, xs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The place of each solution's score, and whether it is new. New ones take the next places."""
-        if (needed := len(self) + len(xs)) > len(self.scores):
-            long = LONG_RUN < needed <= self.expected
-            self._grow(1 << self.expected.bit_length() if long else 2 << needed.bit_length())
+        for _ in self.make_room(len(xs)):
+            pass
         return self._number(np.einsum("ij,j->i", xs, self.multipliers))
 
     def clear(self) -> None:
@@ -77,9 +79,22 @@ class Memory:
             self.compiled()
         return index.places, index.fresh
 
-    def _grow(self, capacity: int) -> None:
-        used, keys = self.index.slots[self.index.slots[:, PLACE] > 0], np.empty(len(self), np.int64)
-        keys[used[:, PLACE] - 1] = used[:, KEY]
-        self.scores = np.concatenate([self.scores[: len(keys)], np.empty((capacity - len(keys), 2))])
-        self.index.slots, self.index.count = np.zeros((2 * capacity, 2), np.int64), 0
-        self._number(keys)
+    def make_room(self, count: int) -> Iterator[None]:
+        """For so many more solutions. It gives way between pieces, and the memory is of no use until it ends."""
+        if (needed := len(self) + count) <= len(self.scores):
+            return
+        long, old, keys = LONG_RUN < needed <= self.expected, self.index.slots, np.empty(len(self), np.int64)
+        capacity = 1 << (self.expected if long else max(needed, min(2 * needed, MOST_REMEMBERED))).bit_length()
+        for at in range(0, len(old), PIECE):
+            used = old[at : at + PIECE][old[at : at + PIECE, PLACE] > 0]
+            keys[used[:, PLACE] - 1] = used[:, KEY]
+            yield
+        known, self.scores = self.scores[: len(keys)], np.empty((capacity, 2))
+        self.scores[: len(keys)] = known
+        self.index.slots, self.index.count = np.empty((2 * capacity, 2), np.int64), 0
+        for at in range(0, 2 * capacity, 8 * PIECE):  # the first touch of fresh memory is the slow one
+            self.index.slots[at : at + 8 * PIECE] = 0
+            yield
+        for at in range(0, len(keys), PIECE):
+            self._number(keys[at : at + PIECE])
+            yield

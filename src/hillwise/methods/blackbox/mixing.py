@@ -25,7 +25,7 @@ class Point(NamedTuple):
 class Mixer:
     def __init__(self, inquiry: Inquiry, neighbours: Neighbours) -> None:
         self.inquiry, self.neighbours, self.rng = inquiry, neighbours, inquiry.rng
-        self.levels: list[list[np.ndarray]] = []
+        self.levels: list[deque[np.ndarray]] = []
         self.members: set[int] = set()
         self.trade = np.zeros(2)
         """The sums of the changes in violation and in gain, over moves that changed the violation."""
@@ -43,7 +43,7 @@ class Mixer:
 
         Of the changes that are tried side by side, the best is kept, and the other good ones are tried again.
         """
-        inquiry, again, failures = self.inquiry, deque[Change](), 0
+        inquiry, again, failures, recalled = self.inquiry, deque[Change](), 0, 0
         while True:
             tried, xs = list[Change](), list[np.ndarray]()
             while len(xs) < inquiry.terms.workers and failures < patience:
@@ -53,8 +53,11 @@ class Mixer:
                 if (score := inquiry.recall(x := change(point.x))) is None:
                     tried.append(change)
                     xs.append(x)
-                elif merit(score) >= merit(point.score):
+                    continue
+                if merit(score) >= merit(point.score):
                     point, failures = Point(x, score), failures * (merit(score) == merit(point.score))
+                if (recalled := recalled + 1) % (2 * inquiry.most_rows) == 0:
+                    yield from inquiry.pause()
             if not xs:
                 return point
             scores = as_scores((yield np.array(xs)))
@@ -67,8 +70,7 @@ class Mixer:
                 point, failures = Point(xs[top], scores[top]), failures * (merits[top] == own)
 
     def climb(self, point: Point) -> Plan[Point]:
-        sweep = list(self.neighbours.sweep())
-        return (yield from self.improve(point, itertools.cycle(sweep), patience=len(sweep)))
+        return (yield from self.improve(point, self.neighbours.sweep(again=True), patience=len(self.neighbours)))
 
     def wander(self, point: Point) -> Plan[None]:
         """Kick and climb, going on from any result that is no worse, or from a better one found by other means."""
@@ -110,11 +112,11 @@ class Mixer:
         if (key := int(x.dot(self.inquiry.memory.multipliers))) not in self.members:
             self.members.add(key)
             if height >= len(self.levels):
-                self.levels.append([])
+                self.levels.append(deque(maxlen=MOST_COMPARED))
             self.levels[min(height, len(self.levels) - 1)].append(x)
 
-    def _grafts(self, x: np.ndarray, level: list[np.ndarray]) -> Iterator[Change]:
-        donors = np.array(level[-MOST_COMPARED:])
+    def _grafts(self, x: np.ndarray, level: deque[np.ndarray]) -> Iterator[Change]:
+        donors = np.array(level)
         for group in linkage_tree(donors != x, self.rng):
             yield partial(self._grafted, group, donors)
 

@@ -66,7 +66,8 @@ class Polynomial:
 
     def groups(self) -> list[list[int]]:
         """The largest sets of variables that act together."""
-        sets = {frozenset(self.variables[list(term)].tolist()) for term, _ in self.weights() if len(term) > 1}
+        variable_of = self.variables.tolist().__getitem__
+        sets = {frozenset(map(variable_of, term)) for term, _ in self.weights() if len(term) > 1}
         holding: dict[int, list[frozenset[int]]] = defaultdict(list)
         found = []
         for group in sorted(sets, key=len, reverse=True):

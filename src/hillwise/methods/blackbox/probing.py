@@ -22,7 +22,7 @@ SURE = 12  # large probes explained in a row, after which the terms count as com
 SPARSE = 40  # terms for each change, beyond which learning gets less and less of the budget
 LEAST_RATE = 0.3  # of guesses that are right, below which random probes tell more
 EFFORT = 7  # evaluations that the rest of learning takes, for each probe that it would take to cover all pairs
-MOST_TERMS = 200_000
+MOST_TERMS = 30_000  # passes over all terms are in Python, and must leave time to answer Ctrl-C
 WORK_PER_TERM, WORK_PER_PROBE, LONGEST_WORK = 100_000, 3000, 3_000_000  # steps of `Descent`, of a few nanoseconds
 
 

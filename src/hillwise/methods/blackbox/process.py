@@ -1,82 +1,147 @@
-"""A Gaussian process over solutions, which foretells the scores of those not yet scored."""
+"""A Gaussian process over solutions, which foretells the scores of those not yet scored.
 
-import itertools
-from collections.abc import Callable
+It grows by a row of its Cholesky factor for each solution. BLAS is kept out: at these sizes its threads cost far more
+than they save, most of all when calls of the objective keep the cores busy.
+"""
+
+import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from hillwise.core.spaces import Permutation, Space
-
-MOST_FEATURES = 1024  # beyond that, features share columns
-SCALES = (0.25, 1.0, 4.0, 16.0)  # of the kernel, in mean squared distances between random solutions
-NOISES = (1e-5, 1e-3, 1e-1)
-
-View = Callable[[np.ndarray], np.ndarray]
-"""From solutions to points, which lie close where the objective may be expected to be alike."""
+from hillwise.core.bridge import Kernel
+from hillwise.methods.blackbox.views import Points
 
 
-def views(space: Space, rng: np.random.Generator) -> list[View]:
-    """Values as quantities and as names; in a permutation also where each element stands, and next to which."""
-    n, sizes = len(space), space.sizes
-    offsets, reach = np.cumsum(sizes) - sizes, np.maximum(sizes - 1, 1)
+@dataclass
+class Process(Kernel):
+    """Its covariance is 1 / (1 + squared distance), which mixes all length scales. Gain and violation share it."""
 
-    def marked(numbers: np.ndarray, count: int) -> np.ndarray:
-        points = np.zeros((len(numbers), min(count, MOST_FEATURES)))
-        columns = numbers if count <= MOST_FEATURES else (numbers * 0x9E37_79B1 >> 16) % MOST_FEATURES
-        points[np.arange(len(numbers))[:, None], columns] = 1
-        return points
-
-    def adjacent(xs: np.ndarray) -> np.ndarray:
-        low, high = np.minimum(xs, rolled := np.roll(xs, 1, axis=1)), np.maximum(xs, rolled)
-        return marked(high * (high - 1) // 2 + low, n * (n - 1) // 2)
-
-    found: list[View] = [lambda xs: xs / reach]
-    if sizes.max(initial=0) > 2:
-        found.append(lambda xs: marked(xs + offsets, int(sizes.sum())))
-    if isinstance(space, Permutation) and n > 2:
-        found += [lambda xs: np.argsort(xs, axis=1) / n, adjacent]
-    sample = np.array([space.sample(rng) for _ in range(32)])
-    return [_normalised(view, sample) for view in found]
-
-
-def _normalised(view: View, sample: np.ndarray) -> View:
-    unit = 1 / np.sqrt(2 * view(sample).var(axis=0).sum() or 1)
-    return lambda xs: view(xs) * unit
-
-
-def _distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return np.maximum((points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * points @ others.T, 0)
-
-
-class Process:
-    """Fitted to values at some solutions, with one choice of view, scale and noise."""
-
-    def __init__(self, xs: np.ndarray, values: np.ndarray, view: View, scale: float, noise: float) -> None:
-        from scipy.linalg import cholesky, solve_triangular
-
-        self.choice, self.points = (view, scale, noise), view(xs)
-        self.unit = np.abs(values).max() or 1.0
-        values = values / self.unit
-        kernel = np.exp(-_distances(self.points, self.points) / scale) + noise / scale * np.eye(len(xs))
-        self.lower = cholesky(kernel, lower=True, check_finite=False)
-        given = np.stack([values - values[0], np.ones(len(xs))], axis=1)
-        whitened, ones = solve_triangular(self.lower, given, lower=True, check_finite=False).T
-        level = whitened @ ones / (ones @ ones)
-        self.mean, self.residuals = values[0] + level, whitened - level * ones
-        self.variance = self.residuals @ self.residuals / len(xs) + 1e-30
-        self.surprise = len(xs) * np.log(self.variance) / 2 + np.log(self.lower.diagonal()).sum()
-        """Minus the log likelihood, up to a constant."""
+    points: Points
+    xs: np.ndarray
+    values: np.ndarray
+    """(2, solutions): gain and violation."""
+    distances: np.ndarray
+    """Squared, from each solution to the earlier ones."""
+    upper: np.ndarray
+    """The Cholesky factor of the covariances."""
+    weights: np.ndarray
+    """(2, solutions): what each covariance adds to a forecast."""
+    ones: np.ndarray
+    """Whitened."""
+    levels: np.ndarray
+    """The mean of gain and of violation far from all solutions, where `deviations` are theirs too."""
+    deviations: np.ndarray
+    point: np.ndarray
+    covariances: np.ndarray
+    """Of one point with the solutions."""
+    scale: float = 1.0
+    """The unit of squared distance, as a multiple of the mean one between the solutions."""
+    noise: float = 1.0
+    unit: float = 1.0
+    count: int = 0
+    scored: int = 0
+    """Those that have values. The others are taken to score as foretold, which keeps a batch from crowding."""
+    located: int = 0
+    """Those whose distances are known, as `factored` are those in `upper`. Lower them to have that done again."""
+    factored: int = 0
+    kinds: int = 1
+    """2 if there are violations to model."""
+    surprise: float = 0.0
+    """Minus the log likelihood, up to a constant."""
 
     @classmethod
-    def likeliest(cls, xs: np.ndarray, values: np.ndarray, views: list[View]) -> "Process":
-        return min((cls(xs, values, *c) for c in itertools.product(views, SCALES, NOISES)), key=lambda p: p.surprise)
+    def of(cls, sizes: np.ndarray, most: int) -> "Process":
+        n = len(sizes)
+        return cls(
+            Points(sizes.copy(), np.zeros((2 * n, most))),
+            xs=np.zeros((most, n), np.int64),
+            values=np.zeros((2, most)),
+            distances=np.zeros((most, most)),
+            upper=np.zeros((most, most)),
+            weights=np.zeros((2, most)),
+            ones=np.zeros(most),
+            levels=np.zeros(2),
+            deviations=np.zeros(2),
+            point=np.zeros(2 * n),
+            covariances=np.zeros(most),
+        )
 
-    def predict(self, xs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Mean and standard deviation."""
-        from scipy.linalg import solve_triangular
+    def fit(self) -> None:
+        for row in range(self.located, self.count):
+            self.measure(self.xs[row], self.point, self.distances[row], row)
+            for dimension in range(self.points.dimensions()):
+                self.points.coordinates[dimension, row] = self.point[dimension]
+        if self.factored == 0:
+            self.unit = self.scale * self.mean_distance()
+        for row in range(self.factored, self.count):
+            self.relate(self.distances[row], row)
+            self.upper[row, row] = math.sqrt(self.unexplained(row) + self.noise)
+            for earlier in range(row):
+                self.upper[earlier, row] = self.covariances[earlier]
+        self.located = self.factored = self.count
+        self.surprise = 0.0
+        for row in range(self.scored):
+            self.ones[row] = 1.0
+            self.surprise += self.kinds * math.log(self.upper[row, row])
+        self.whiten(self.ones, self.scored)
+        for kind in range(self.kinds):
+            self.regress(kind)
 
-        view, scale, _ = self.choice
-        kernel = np.exp(-_distances(view(xs), self.points) / scale)
-        whitened = solve_triangular(self.lower, kernel.T, lower=True, check_finite=False)
-        spread = np.sqrt(self.variance * np.maximum(1 - (whitened**2).sum(axis=0), 1e-12))
-        return self.unit * (self.mean + self.residuals @ whitened), self.unit * spread
+    def measure(self, x: np.ndarray, point: np.ndarray, distances: np.ndarray, count: int) -> None:
+        self.points.locate(x, point)
+        for row in range(count):
+            distances[row] = 0.0
+        for dimension in range(self.points.dimensions()):
+            self.points.add(dimension, point[dimension], 1.0, distances, count)
+
+    def mean_distance(self) -> float:
+        total = 1e-30
+        for row in range(self.count):
+            for earlier in range(row):
+                total += self.distances[row, earlier]
+        return 2 * total / self.count**2
+
+    def regress(self, kind: int) -> None:
+        """The likeliest level and deviation. The residuals end as the weights."""
+        residuals, count = self.weights[kind], self.scored
+        for row in range(count):
+            residuals[row] = self.values[kind, row]
+        self.whiten(residuals, count)
+        self.levels[kind] = dot(residuals, self.ones, count) / dot(self.ones, self.ones, count)
+        for row in range(count):
+            residuals[row] -= self.levels[kind] * self.ones[row]
+        self.deviations[kind] = math.sqrt(dot(residuals, residuals, count) / count + 1e-30)
+        self.surprise += count * math.log(self.deviations[kind])
+        for row in range(count - 1, -1, -1):
+            residuals[row] /= self.upper[row, row]
+            for earlier in range(row):
+                residuals[earlier] -= residuals[row] * self.upper[earlier, row]
+
+    def relate(self, distances: np.ndarray, count: int) -> None:
+        for row in range(count):
+            self.covariances[row] = self.unit / (self.unit + distances[row])
+
+    def forecast(self, kind: int) -> float:
+        """The mean at the point last related."""
+        return self.levels[kind] + dot(self.weights[kind], self.covariances, self.scored)
+
+    def unexplained(self, count: int) -> float:
+        """The share of the variance that the first `count` solutions leave there. It whitens the covariances."""
+        self.whiten(self.covariances, count)
+        return max(1 - dot(self.covariances, self.covariances, count), 1e-14)
+
+    def whiten(self, vector: np.ndarray, count: int) -> None:
+        """Forward substitution by columns, whose inner loop the compiler can vectorise."""
+        for row in range(count):
+            factors = self.upper[row]
+            vector[row] = entry = vector[row] / factors[row]
+            for later in range(row + 1, count):
+                vector[later] -= entry * factors[later]
+
+
+def dot(a: np.ndarray, b: np.ndarray, count: int) -> float:
+    total = 0.0
+    for i in range(count):
+        total += a[i] * b[i]
+    return total

@@ -9,8 +9,8 @@ import numpy as np
 
 from hillwise.core.budget import require_number, require_switch
 from hillwise.core.errors import unknown_name
-from hillwise.core.oracle import GAIN, VIOLATION
 from hillwise.core.search import Method, Search
+from hillwise.core.sheet import GAIN, VIOLATION
 from hillwise.core.task import Task
 from hillwise.methods.blackbox.elite import Elite
 from hillwise.methods.blackbox.inquiry import Inquiry, Plan
@@ -22,7 +22,6 @@ Policy = Callable[[np.ndarray, np.ndarray, int], np.ndarray]
 
 PRESETS = ("default", "paper")
 LEAST_NEW = 0.25  # a descent ends where a smaller share of the samples is new
-MOST_CELLS = 2**22  # in one batch of samples
 LISTED, MOST_DRAWN = 10, 150  # schemata in a result: the best ones, and those of a whole network
 
 
@@ -71,7 +70,7 @@ class _Sampling(Inquiry):
         super().__init__(task, rng)
         self.options, self.literal = options, options.preset == "paper"
         samples = options.samples or (400 if self.literal else 700)
-        self.samples = max(1, min(samples, MOST_CELLS // max(1, len(task.space))))
+        self.samples = min(samples, self.most_rows)
         self.network = self.former = Network(options.network)
         self.winners = Elite.empty(len(task.space))
         """The best of the solutions that earlier descents ended with."""
@@ -157,7 +156,7 @@ class _Sampling(Inquiry):
             "nodes": len(nodes),
             "schemata": [self._described(network, node) for node in firsts[spaced[::-1]]],
         }
-        if len(nodes) <= MOST_DRAWN:
+        if len(nodes) <= min(MOST_DRAWN, self.most_rows):
             details["network"] = [
                 self._described(network, node) | {"parents": network.parents(node)} for node in range(len(nodes))
             ]

@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from hillwise.core.oracle import GAIN, VIOLATION
 from hillwise.core.search import Method, Search
 from hillwise.core.task import Task
+from hillwise.methods.blackbox.forecaster import Forecaster
 from hillwise.methods.blackbox.inquiry import Plan, leaders
 from hillwise.methods.blackbox.linkage import Linking
-from hillwise.methods.blackbox.process import Process, views
+from hillwise.methods.blackbox.views import VIEWS
 
-OPENING = 8  # random solutions before the first model
-WINDOW = 256  # solutions that a model is fitted to: the best half, and the latest
-CANDIDATES, ROUNDS = 64, 3
+OPENING = 8  # solutions before the first model
+SCATTER = 1 / 20  # of a variable's range, by which they differ from a start that the user gave
+PARENTS = 4  # the best solutions, from one of which each proposal climbs
+TRIES, FEWEST_TRIES, BATCH_TRIES = 200, 32, 1600  # moves in that climb; the proposals of a large batch share theirs
+ESCAPES = 20  # random moves away from a proposal that is not new
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,80 +37,40 @@ class Surrogate(Method):
 class _Modelling(Linking):
     def __init__(self, modelled: int, task: Task, rng: np.random.Generator) -> None:
         super().__init__(task, rng)
-        self.modelled, self.views = modelled, views(task.space, rng)
+        self.modelled, self.forecaster = modelled, Forecaster(task.space, self.neighbours.mover)
 
     def plan(self) -> Plan[None]:
-        width = len(self.lanes)
-        count = -(-OPENING // width) * width
-        xs = np.array([self.origin, *(self.space.sample(self.rng) for _ in range(count - 1))])
-        scores, chosen_at = (yield xs), 0
-        processes: dict[int, Process] = {}
-        while len(xs) < self.modelled:
-            ranked = leaders(scores, len(scores))
-            rest = np.sort(ranked[WINDOW // 2 :])[-WINDOW // 2 :]
-            window = np.concatenate([ranked[: WINDOW // 2], rest])
-            if len(xs) >= 1.3 * chosen_at:
-                processes, chosen_at = {}, len(xs)
-            for kind, values in _targets(scores[window]).items():
-                known = processes.get(kind)
-                processes[kind] = (
-                    Process(xs[window], values, *known.choice)
-                    if known
-                    else Process.likeliest(xs[window], values, self.views)
-                )
-            batch = self._promising(processes, xs[ranked[:4]], scores[ranked[0]], width)
-            xs, scores = np.concatenate([xs, batch]), np.concatenate([scores, (yield batch)])
+        forecaster, width = self.forecaster, len(self.lanes)
+        tries = max(FEWEST_TRIES, min(TRIES, BATCH_TRIES // width))
+        xs = np.array([self.origin, *(self._opening() for _ in range(-(-OPENING // width) * width - 1))])
+        while forecaster.seen < self.modelled:
+            for _ in forecaster.learn(xs, (yield xs)):
+                yield from self.pause()
+            parents, batch = forecaster.xs[leaders(forecaster.scores, PARENTS)], list[np.ndarray]()
+            for _ in self.lanes:
+                x = forecaster.propose(parents[int(len(parents) * self.rng.random() ** 3)], tries)
+                batch.append(self._new(x, batch))
+                forecaster.expect(batch[-1])
+                if len(batch) < width:
+                    yield from self.pause()
+            xs = np.array(batch)
         yield from super().plan()
 
-    def _promising(self, processes: dict[int, Process], parents: np.ndarray, top: np.ndarray, count: int) -> np.ndarray:
-        """New solutions with a high promise, found by a short climb on it from the best ones."""
-        pool, merits, seen = list[np.ndarray](), np.zeros(0), set[bytes]()
-        for _ in range(ROUNDS):
-            fresh = []
-            for _ in range(CANDIDATES + 2 * count):
-                parent = parents[int(len(parents) * self.rng.random() ** 3)]
-                x = self.neighbours.moved(parent, int(4 ** self.rng.random() ** 3))
-                if x.tobytes() not in seen and self.memory.place(x) < 0:
-                    fresh.append(x)
-                seen.add(x.tobytes())
-            if fresh:
-                pool, merits = pool + fresh, np.concatenate([merits, _promise(processes, np.array(fresh), top)])
-                parents = np.array([pool[at] for at in np.argsort(-merits, kind="stable")[: 3 + count]])
-        return parents[:count] if pool else np.array([self.space.sample(self.rng) for _ in range(count)])
+    def _opening(self) -> np.ndarray:
+        if self.task.start is None and not self.task.offers("initial"):
+            return self.space.sample(self.rng)
+        sizes = self.space.sizes
+        x = np.clip(self.origin + np.rint(self.rng.normal(0, SCATTER * sizes)).astype(np.int64), 0, sizes - 1)
+        return self.neighbours.moved(self.origin, 2) if self.neighbours.permutes or (x == self.origin).all() else x
+
+    def _new(self, x: np.ndarray, batch: list[np.ndarray]) -> np.ndarray:
+        """The model knows only the solutions in its window."""
+        for _ in range(ESCAPES):
+            if self.memory.place(x) < 0 and x.tobytes() not in map(np.ndarray.tobytes, batch):
+                break
+            x = self.neighbours.moved(x)
+        return x
 
     def learned(self) -> dict[str, Any]:
-        return super().learned() if self.evaluations > self.modelled else {}
-
-
-def _targets(scores: np.ndarray) -> dict[int, np.ndarray]:
-    """What to fit: the gains, with outliers on the bad side drawn in, and the violations if there are any."""
-    gains, violations = scores[:, GAIN], scores[:, VIOLATION]
-    infinite = (gains == 0) & (violations >= 1)  # as an infinite value is scored
-    if infinite.any() and not infinite.all():
-        gains = np.where(infinite, gains[~infinite].min(), gains)
-    middle = np.median(gains)
-    if spread := gains.max() - middle:
-        gains = np.maximum(gains, middle - 100 * spread)
-    return {GAIN: gains} | ({VIOLATION: violations} if violations.any() else {})
-
-
-def _promise(processes: dict[int, Process], xs: np.ndarray, top: np.ndarray) -> np.ndarray:
-    """The logarithm of the expected improvement, times the chance of breaking no rule."""
-    from scipy.special import log_ndtr
-
-    if top[VIOLATION]:
-        mean, spread = processes[VIOLATION].predict(xs)
-        return _log_improvement(top[VIOLATION] - mean, spread)
-    mean, spread = processes[GAIN].predict(xs)
-    promise = _log_improvement(mean - top[GAIN], spread)
-    if VIOLATION in processes:
-        mean, spread = processes[VIOLATION].predict(xs)
-        promise += log_ndtr(-mean / spread)
-    return promise
-
-
-def _log_improvement(lead: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    from scipy.special import ndtr
-
-    z = np.clip(lead / spread, -20, 1e9)
-    return np.log(spread) + np.log(z * ndtr(z) + np.exp(-z * z / 2) / np.sqrt(2 * np.pi) + 1e-300)
+        seen = {"view": VIEWS[self.forecaster.process.points.seen_as]} if self.forecaster.tuned_at else {}
+        return seen | (super().learned() if self.evaluations > self.modelled else {})

@@ -1,6 +1,5 @@
-"""Deep RL. `python -m benchmarks.neural cuda` runs the table for a GPU alone."""
+"""Deep RL. `python -m benchmarks.neural cuda [CITIES ...]` runs the table for a GPU alone."""
 
-import itertools
 import sys
 import time
 
@@ -91,30 +90,38 @@ def ppo_speed(n=10, steps=300_000):
         yield units, round(ours), round(same), ours / same, round(own)
 
 
-def pomo_speed(device, sizes=(20, 50, 100), batches=100):
-    """Instances a second, and the mean length over the best starts after equally many instances."""
+def pomo_speed(sizes, batches):
+    """Both learn from equally many instances, and are then judged on 200 others by the best of all starts."""
     from benchmarks.neural_peers import Pomo
 
     for n in sizes:
-        points = np.random.default_rng(0).random((100, n, 2))
-        switches = itertools.product((True, False), repeat=2) if device == "cuda" else [(False, False)]
-        for half, graphs in switches:
-            options = POMO | {"episodes": n, "device": device, "half": half, "graphs": graphs}
-            instances = hw.read("tsp", f"uniform:n={n},count=2000,seed=1")
-            hw.train(instances[:80], evaluations=1, **options)
-            model = hw.train(instances, evaluations=batches * 64 * n * n, **options)
-            length = float(values(model, [hw.TSP(points=cities) for cities in points], starts=n).mean())
-            rate = model.training["evaluations"] / n**2 / model.training["seconds"]
-            yield n, "hillwise" + ", bfloat16" * half + ", CUDA graphs" * graphs, rate, length
-        if harness.installed("rl4co"):
-            Pomo(n, device).train(instances=64)
-            rate = (peer := Pomo(n, device)).train(instances=64 * batches)
-            yield n, "RL4CO", rate, float(peer.lengths(points).mean())
+        points, options = np.random.default_rng(0).random((200, n, 2)), POMO | {"episodes": n, "device": "cuda"}
+        hw.train(hw.read("tsp", f"uniform:n={n},count=80,seed=9"), evaluations=1, **options)
+        instances, marks = hw.read("tsp", f"uniform:n={n},count=2000,seed=1"), [(time.perf_counter(), 0)]
+        model = hw.train(
+            instances,
+            evaluations=batches * 64 * n * n - 1,
+            callback=lambda progress, marks=marks, n=n: marks.append(
+                (time.perf_counter(), progress.evaluations / n**2)
+            ),
+            **options,
+        )
+        spans = [np.subtract(marks[-1], mark) for mark in (marks[len(marks) // 2], marks[0])]
+        later, whole = (seen / seconds for seconds, seen in spans)
+        length = float(values(model, [hw.TSP(points=cities) for cities in points], starts=n).mean())
+        Pomo(n, "cuda").train(instances=128)
+        theirs = (peer := Pomo(n, "cuda")).train(instances=64 * batches)
+        speeds = round(theirs), round(whole), whole / theirs, round(later), later / theirs
+        yield n, *speeds, f"{peer.lengths(points).mean():.3f}", f"{length:.3f}"
 
 
-def gpu():
-    header = ["Cities", "Trainer", "Instances a second", "Length after 64,000"]
-    harness.table("POMO's network and batch on a GPU", header, pomo_speed("cuda", batches=1000))
+def gpu(*sizes, batches=500):
+    import torch
+
+    header = ["Cities", "RL4CO", "hillwise, whole run", "Ratio", "hillwise, second half", "Ratio"]
+    title = f"POMO on an {torch.cuda.get_device_name()}: instances a second, and tours after {64 * batches:,}"
+    rows = pomo_speed(sizes or (20, 50, 100), batches)
+    harness.table(title, [*header, "Length, RL4CO", "Length, hillwise"], rows)
 
 
 def main():
@@ -134,4 +141,4 @@ def main():
 
 
 if __name__ == "__main__":
-    gpu() if sys.argv[1:] == ["cuda"] else main()
+    gpu(*map(int, sys.argv[2:])) if sys.argv[1:2] == ["cuda"] else main()

@@ -1,8 +1,10 @@
 """Neural policies: they learn, decode in every way, resume exactly, and keep their tensors on one device."""
 
 import dataclasses
+import itertools
 import sys
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from users import Assignment
 import hillwise as hw
 from examples.auction import Auction
 from hillwise.core.task import Task
+from hillwise.learning.trainer import Course, Cut
 from hillwise.methods.neural.device import Device
 from hillwise.methods.neural.inputs import scene_of, steps_of
 from hillwise.methods.neural.network import Network
@@ -20,6 +23,7 @@ from hillwise.methods.neural.options import NETWORKS
 from hillwise.methods.policy.arena import Arena, logits
 
 ONE = {"workers": 1, "device": "cpu"}
+SAMPLES = Path(__file__).parent
 
 
 def values(model, instances, method="greedy", **options):
@@ -190,6 +194,71 @@ def test_a_model_from_a_gpu_runs_on_a_cpu():
     for method in ("greedy", "actor-critic"):
         found, expected = (hw.solve(tour, method, model=m, evaluations=100).solution for m in (moved, model))
         assert found == expected
+
+
+@pytest.mark.parametrize("kind", ["policy", "checkpoint"])
+def test_the_saved_samples_still_sort(kind):
+    model, unseen = hw.load(SAMPLES / f"neural-{kind}-1.safetensors"), hw.read("sort", "random:n=9,count=5,seed=1")
+    assert (values(model, unseen) == 0).all() and values(model.untrained(), unseen).all()
+
+
+def test_the_saved_checkpoint_still_resumes():
+    model, arrays = hw.load(SAMPLES / "neural-checkpoint-1.safetensors"), hw.read("sort", "random:n=5,count=10")
+    resumed = hw.train(arrays, resume=model, evaluations=1, **ONE)
+    assert (resumed.checkpoint["counts"] - model.checkpoint["counts"]).tolist() == [1, 4]
+    assert resumed.checkpoint["adam 1/step"] == model.checkpoint["adam 1/step"] + 4
+
+
+@pytest.mark.parametrize("trainer", [hw.PPO(), hw.ActorCritic(network="graph"), hw.DQN(), hw.DQN(features=False)])
+def test_settled_options_leave_open_only_what_depends_on_the_instances_or_the_machine(trainer):
+    unset = {name for name, value in vars(trainer.settled("steps")).items() if value is None}
+    assert unset - {"width", "validation_width"} == {"model", "batch", "episodes", "device"}
+
+
+@pytest.mark.parametrize("trainer", [hw.PPO(batch=2), hw.DQN(batch=2, updates=3)])
+@pytest.mark.parametrize("rounds", [0, 1])
+def test_a_round_that_is_cut_short_in_an_update_is_taken_back(trainer, rounds, monkeypatch):
+    monkeypatch.setattr("hillwise.methods.neural.training.HEAVY", 0)
+    tasks, looks, last = [Task(one) for one in hw.read("sort", "random:n=5,count=4")], itertools.count(), 10**9
+
+    def over():
+        return cut.updates > last and next(looks) > 10
+
+    cut, whole = (trainer.begin(Course("steps", tasks, tasks, 0, 1, None, over)) for _ in range(2))
+    for training in (cut, whole) * rounds:
+        training.advance(0)
+    last = cut.updates
+    with pytest.raises(Cut):
+        cut.advance(0)
+    last, saved = 10**9, cut.checkpoint()
+    cut = trainer.begin(cut.course)
+    cut.restore(saved)
+    for training in (cut, whole):
+        training.advance(0)
+    np.testing.assert_equal(cut.weights(), whole.weights())
+
+
+def test_stepping_in_pieces_or_on_threads_changes_nothing(monkeypatch):
+    (tour,), arrays = hw.read("tsp", "uniform:n=15"), hw.read("sort", "random:n=5,count=10")
+
+    def outcomes():
+        results = [hw.solve(tour, method, model=tour_model(), evaluations=3000) for method in ("random", "beam")]
+        model = hw.train(arrays, method="ppo", batch=8, evaluations=500, workers=3, device="cpu")
+        return [(result.solution, result.evaluations) for result in results], model.checkpoint
+
+    expected = outcomes()
+    monkeypatch.setattr("hillwise.methods.policy.arena.PIECE", 45)
+    monkeypatch.setattr("hillwise.methods.policy.arena.WORTH_A_THREAD", 1)
+    np.testing.assert_equal(outcomes(), expected)
+
+
+def test_what_is_too_large_is_refused():
+    with pytest.raises(hw.InputError, match="at most 5,000 steps, got 5,001"):
+        hw.solve(hw.Sort(range(5001)), "dqn")
+    with pytest.raises(hw.InputError, match=r"needs about [\d,.]+ GB, and may take 2\.0"):
+        hw.train(hw.Sort(range(3000)), method="ppo", **ONE)
+    with pytest.raises(hw.InputError, match="attention network reads at most 2,048 elements"):
+        hw.solve(*hw.read("tsp", "uniform:n=2049"), "greedy", model=tour_model("attention"))
 
 
 def test_what_is_missing_is_named(monkeypatch):

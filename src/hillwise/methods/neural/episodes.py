@@ -60,6 +60,7 @@ def recorded(
         return None
     taken = torch.from_numpy(np.stack(choices, 1)).view(*shape, -1).to(device.place)
     paid = torch.from_numpy(np.stack(rewards, 1) / unit[:, None]).view(*shape, -1).float().to(device.place)
+    yield 0
     joined = Steps(*(torch.cat(parts, 2) for parts in zip(*steps, strict=True)))
     return Episodes(scene, joined, taken, paid[..., 1:], paid[..., 0])
 

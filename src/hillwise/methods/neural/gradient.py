@@ -40,6 +40,7 @@ class GradientTraining(NeuralTraining):
         episodes = yield from self.play(rng, self.actor.meet, scaled=not self.shared, starts=self.shared)
         if episodes is None:
             return
+        yield 0
         if isinstance(self.options, PPO):
             self._clipped_steps(episodes, self.options)
         else:
@@ -82,8 +83,9 @@ class GradientTraining(NeuralTraining):
             return (lead / (size + 1e-30)).float() * live, rewards
         later = torch.nn.functional.pad(values[..., 1:], (0, 1))
         advantages = rewards + self.discount * later - values
-        for step in range(rewards.shape[2] - 2, -1, -1):
-            advantages[..., step] += self.discount * self.options.fading * advantages[..., step + 1]
+        for power in range((rewards.shape[2] - 1).bit_length()):  # each pass doubles the steps that a sum spans
+            span = 2**power
+            advantages[..., :-span] += (self.discount * self.options.fading) ** span * advantages[..., span:]
         centred = (advantages - advantages.sum() / live.sum()) * live
         return centred / (centred.square().sum() / live.sum() + 1e-4).sqrt(), advantages + values
 

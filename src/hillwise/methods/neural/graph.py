@@ -27,10 +27,8 @@ class Graph(Reader):
         self.numbers_to_step = units * (3 * layers + 2)
 
     def encode(self, scene: Scene) -> Tensors:
-        """The links are scaled to a mean size of 1."""
-        links = scene.links
-        scale = links.sign().abs().sum((1, 2), keepdim=True) / links.abs().sum((1, 2), keepdim=True).clamp(min=1e-30)
-        return scene.elements, *_wiring(links).prepared(links * scale)
+        links, sizes = scene.links, torch.linalg.vector_norm(scene.links, 1, (1, 2))
+        return scene.elements, *_wiring(links).prepared(links, sizes.clamp(min=1e-30))
 
     def forward(self, code: Tensors, steps: Steps, memory: Tensors) -> tuple[Tensor, Tensor, Tensors]:
         shape, chosen = steps.counts.shape[1:], steps.elements.flatten(1, 2).long()

@@ -15,15 +15,15 @@ CPU = Device(torch.device("cpu"), threads=1)  # a step of one instance is too sm
 
 
 class NetworkPolicy:
-    def __init__(self, network: Network, device: Device = CPU) -> None:
-        self.network, self.device = network, device
+    def __init__(self, network: Network, device: Device = CPU, heft: int = 1) -> None:
+        self.network, self.device, self.heft = network, device, heft
 
     @classmethod
     def of(cls, options: Neural, weights: Arrays, task: Task) -> "NetworkPolicy":
         network = Network.of(options, options.view(), task)
-        network.reader.require_fits(options.view().shape(task).elements)
+        network.reader.require_fits((shape := options.view().shape(task)).elements)
         network.load(weights)
-        return cls(network)
+        return cls(network, heft=network.numbers(shape))
 
     @torch.inference_mode()
     def begin(self, arena: Arena) -> None:

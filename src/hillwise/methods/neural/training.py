@@ -147,6 +147,8 @@ class NeuralTraining(PolicyTraining):
             self.updates = updates
             if not updates:
                 self.optimiser.state.clear()
+                self.network.mean.zero_()
+                self.network.scale.fill_(1)
             raise
 
     def games(self) -> list[Game]:

@@ -18,8 +18,9 @@ class Dense:
     """Elements out of play keep their rows, so all shapes are fixed, which suits a GPU."""
 
     @staticmethod
-    def prepared(links: Tensor) -> Tensors:
-        return (links,)
+    def prepared(links: Tensor, sizes: Tensor) -> Tensors:
+        """Scaled to a mean size of 1, given the sum of the sizes in each instance."""
+        return (links * (links.count_nonzero((1, 2)) / sizes)[:, None, None],)
 
     def __init__(self, links: Tensors, marks: Tensor) -> None:
         """`marks` has the axes instances, states, elements and MARKS."""
@@ -49,11 +50,12 @@ class Sparse:
     """The same with work only for the elements and links in play, which a CPU does several times faster."""
 
     @staticmethod
-    def prepared(links: Tensor) -> Tensors:
+    def prepared(links: Tensor, sizes: Tensor) -> Tensors:
         flat = links.numpy().reshape(-1)
         places, n = np.flatnonzero(flat != 0), links.shape[1]
         starts = np.searchsorted(places, np.arange(0, len(flat) + 1, n))
-        return tuple(map(torch.from_numpy, (starts, places % n, flat[places])))
+        scales = np.diff(starts[::n]).astype(np.float32) / sizes.numpy()
+        return tuple(map(torch.from_numpy, (starts, places % n, flat[places] * scales[places // n**2])))
 
     def __init__(self, links: Tensors, marks: Tensor) -> None:
         live = marks[..., 0].flatten(0, 1).numpy()

@@ -14,6 +14,7 @@ from hillwise.methods.policy.steps import StepGame
 
 GAMES: dict[str, type[StepGame | MoveGame]] = {"steps": StepGame, "moves": MoveGame}
 WORTH_A_THREAD = 50_000  # slots on a board
+PIECE = 2**14  # lanes times elements of one game that step between two looks at the clock
 
 Work = Iterator[int]
 """Work that can pause. It yields the most evaluations that its next piece can spend."""
@@ -93,10 +94,13 @@ class Arena:
         board.features[:], board.elements[:], board.ends[:], board.open[:], board.left[:] = 0, 0, -1, False, 0
         board.choices[:used] = -1 if openings is None else np.tile(openings, len(self.games))
 
-    def begin(self, rng: np.random.Generator) -> None:
+    def renew(self, rng: np.random.Generator) -> None:
         for game in self.games:
             game.renew(rng)
         self.runs: list[Callable[[], None]] = [game.run for game in self.games]
+
+    def begin(self, rng: np.random.Generator) -> None:
+        self.renew(rng)
         self.advance()
 
     def advance(self) -> None:
@@ -107,6 +111,19 @@ class Arena:
         for future in futures:
             future.result()
 
+    def advancing(self) -> Work:
+        """`advance`, once it is paid for, a few lanes at a time. It leaves no rewards to rely on."""
+        status, count = self.board.status.reshape(self.size, -1), max(1, PIECE // self.board.open.shape[1])
+        if count >= self.lanes:
+            return self.advance()
+        for first in range(0, self.lanes, count):
+            true, piece = status.copy(), np.s_[:, first : first + count]
+            status[:], status[piece] = DEAD, true[piece]
+            self.advance()
+            true[piece] = status[piece]
+            status[:] = true
+            yield 0
+
 
 def _call_all(runs: list[Callable[[], None]]) -> None:
     for run in runs:
@@ -114,6 +131,8 @@ def _call_all(runs: list[Callable[[], None]]) -> None:
 
 
 class Policy(Protocol):
+    """One that holds many numbers for each lane as it scores says how many in an attribute `heft`."""
+
     def begin(self, arena: Arena) -> None:
         """Meet the instances of the episodes that have just begun."""
 
@@ -133,7 +152,8 @@ def logits(policy: Policy, arena: Arena) -> np.ndarray:
 def played(arena: Arena, policy: Policy, rng: np.random.Generator, temperature: float = 0.0) -> Work:
     """Play the seated games to their ends, by the highest scores or by sampling."""
     yield arena.cost
-    arena.begin(rng)
+    arena.renew(rng)
+    yield from arena.advancing()
     policy.begin(arena)
     while arena.playing:
         yield arena.cost
@@ -141,4 +161,4 @@ def played(arena: Arena, policy: Policy, rng: np.random.Generator, temperature: 
         if temperature:
             scores = scores + temperature * rng.gumbel(size=scores.shape)
         arena.board.choices[:] = scores.argmax(axis=1)
-        arena.advance()
+        yield from arena.advancing()

@@ -12,9 +12,10 @@ from hillwise.methods.policy.arena import Arena, Policy, View, Work, logits, pla
 from hillwise.methods.policy.board import DEAD, Game
 from hillwise.methods.policy.steps import StepGame
 
-MOST_CELLS = 2**16  # lanes times slots at once, which keeps a step short
+MOST_CELLS = 2**16  # lanes times slots at once; this and the next two keep a step short
+MOST_ELEMENTS = 2**22  # lanes times elements
+MOST_HEFT = 2**23  # lanes times the policy's
 MOST_LANES = 64  # in sampling
-MEMORY_CELLS = 2**23  # lanes times steps or slots
 
 
 class Paced(Search):
@@ -53,8 +54,8 @@ class Decoding(Paced):
 
     def __init__(self, task: Task, view: View, policy: Policy, rng: np.random.Generator) -> None:
         self.task, self.view, self.policy, self.rng = task, view, policy, rng
-        self.shape = view.shape(task)
-        self.widest = max(1, MEMORY_CELLS // max(*self.shape, 1))
+        shape, heft = view.shape(task), getattr(policy, "heft", 1)
+        self.widest = max(1, min(MOST_CELLS // shape.slots, MOST_ELEMENTS // max(*shape), MOST_HEFT // heft))
         self.arena: Arena | None = None
         self.found: Candidate | None = None
         self.earlier = 0
@@ -80,7 +81,7 @@ class Decoding(Paced):
 
     def greedy(self, starts: int = 1) -> Work:
         """The policy's own first step, and then the other openings in the order of the hand rule."""
-        lanes = max(min(starts, 2), min(starts, self.widest, MOST_CELLS // self.shape.slots))
+        lanes = max(min(starts, 2), min(starts, self.widest))
         yield 1
         arena = self._arena(lanes)
         for first in range(0, min(starts, arena.game(0).openings), lanes):
@@ -92,7 +93,7 @@ class Decoding(Paced):
         """The greedy answer, and then samples without end."""
         yield from self.greedy()
         yield 1
-        arena = self._arena(lanes := max(1, min(MOST_LANES, self.widest, MOST_CELLS // self.shape.slots)))
+        arena = self._arena(lanes := min(MOST_LANES, self.widest))
         for turn in itertools.count():
             arena.seat([0], np.arange(turn * lanes, (turn + 1) * lanes) if arena.game(0).symmetric else None)
             yield from played(arena, self.policy, self.rng, temperature)
@@ -126,5 +127,5 @@ class Decoding(Paced):
             self.policy.branch(parents)
             board.choices[:], likelihood, dropped = slots, scores[parents, slots].clip(-1e200), dropped or count > lanes
             board.status[count:], board.counts[count:] = DEAD, 0
-            arena.advance()
+            yield from arena.advancing()
         return dropped

@@ -120,15 +120,20 @@ class StepGame(Game):
     def _openings(self) -> np.ndarray:
         """The first steps that break no rule, by falling priority."""
         tree, root = self.tree, self.root
-        if _free(self.task):
-            variables = [variable for variable in range(len(tree.sizes)) if tree.problem.is_open(root, variable)]
-        else:
-            variables = [variable for variable in [tree.variable(root, 0)] if variable >= 0]
-        test = tree.problem.valid if offers(tree.problem, "valid") else tree.allowed
-        pairs = [(v, action) for v in variables for action in range(tree.sizes[v]) if test(root, v, action)]
-        pairs.sort(key=lambda pair: -tree.priority(root, *pair))
-        self.symmetric = len(pairs) > 1 and sum(bool(tree.allowed(root, *pair)) for pair in pairs) == 1
-        return np.array([(variable << 32) + action for variable, action in pairs], np.int64)
+        free, test = _free(self.task), tree.problem.valid if offers(tree.problem, "valid") else tree.allowed
+        variables = (
+            (v for v in range(len(tree.sizes)) if tree.problem.is_open(root, v)) if free else [tree.variable(root, 0)]
+        )
+        numbers, priorities, allowed = list[int](), list[float](), 0
+        for at, (variable, action) in enumerate((v, a) for v in variables if v >= 0 for a in range(tree.sizes[v])):
+            if at % 1024 == 1023 and self.task.terms.over():  # the hooks run uncompiled here
+                break
+            if test(root, variable, action):
+                numbers.append((variable << 32) + action)
+                priorities.append(tree.priority(root, variable, action))
+                allowed += allowed < 2 and bool(tree.allowed(root, variable, action))
+        self.symmetric = len(numbers) > 1 and allowed == 1
+        return np.array(numbers, np.int64)[np.argsort(np.negative(priorities), kind="stable")]
 
     def branch(self, parents: np.ndarray) -> None:
         """Make each lane a copy of its parent. The game must have the board to itself."""

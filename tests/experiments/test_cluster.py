@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import signal
 import socket
 import sys
@@ -19,6 +20,7 @@ from hillwise.cli.app import main
 from hillwise.core.errors import ObjectiveError
 from hillwise.core.remote import cluster as attaching
 from hillwise.core.remote.executor import ALWAYS_SENT, Remote
+from hillwise.core.remote.packing import Packer
 from hillwise.core.remote.searches import Searches
 
 pytest.importorskip("distributed")
@@ -295,9 +297,22 @@ def test_what_cannot_be_sent_is_named(executor):
         hw.maximize(lambda x: held.fileno(), hw.Binary(9), "anneal", executor=executor)
 
 
+@pytest.mark.parametrize(
+    ("low", "high", "size"), [(0, 255, 1), (-1, 127, 1), (-9, 2**20, 4), (0, 2**31, 4), (-1, 2**62, 8)]
+)
+def test_whole_numbers_travel_narrow_and_arrive_as_they_were(low, high, size):
+    array = np.asfortranarray(np.resize([low, high, 1], (100, 100)))
+    array.flags.writeable = False
+    content = Packer.pack([array, array])
+    one, other = pickle.loads(content)
+    assert len(content) < size * array.size + 1000
+    assert (one is other, one.dtype, one.flags.f_contiguous, one.flags.writeable) == (True, array.dtype, True, False)
+    assert np.array_equal(one, array)
+
+
 def test_a_large_problem_is_sent_again_only_to_a_worker_that_lacks_it():
     class Large:
-        data = np.arange(ALWAYS_SENT)
+        data = np.arange(ALWAYS_SENT, dtype=float)
 
         def space(self): ...
 

@@ -26,9 +26,9 @@ from hillwise.core.search import Method
 from hillwise.experiments.compare import Comparison, compare, plot_anytime, plot_profiles
 from hillwise.experiments.compare.entries import Entry, line_up
 from hillwise.experiments.compare.identity import digest
-from hillwise.experiments.compare.journal import JOURNAL
+from hillwise.experiments.compare.journal import JOURNAL, Journal
 from hillwise.experiments.compare.plots import anytime, profiles
-from hillwise.experiments.compare.runs import Run, Terms
+from hillwise.experiments.compare.runs import Run, Terms, _fresh
 from hillwise.experiments.compare.statistics import holm
 from hillwise.learning.model import Model, fingerprint
 from hillwise.methods import METHODS
@@ -235,6 +235,12 @@ def test_no_run_finds_the_set_up_of_another(worths):
     assert "ranking" not in vars(worths[0])
 
 
+def test_a_run_cannot_change_the_lists_of_the_next():
+    (graph,) = hw.read("maxcut", "ba:n=9,m=2")
+    labels = _fresh(graph).graph.labels
+    assert labels == graph.graph.labels and labels is not graph.graph.labels
+
+
 def test_each_run_is_the_solve_of_its_seed_however_many_go_side_by_side():
     graphs = hw.read("maxcut", "ba:n=60,m=4,count=2")
     found = compare(graphs, ["anneal", hw.Tabu()], evaluations=2000, runs=2, seed=5, workers=3)
@@ -297,6 +303,21 @@ def test_a_killed_comparison_goes_on_from_its_last_whole_line(rerun, tmp_path):
     assert (done, [run.value for run in second.runs]) == (5, [run.value for run in first.runs])
     third, done = rerun()
     assert (done, third.runs, third.runs[0].history) == (0, second.runs, first.runs[0].history)
+
+
+def test_a_journal_of_format_1_resumes(rerun, tmp_path, monkeypatch):
+    sample = Path(__file__).with_name("journal-format-1.jsonl").read_text()
+    saved = {(run["instance"], run["entry"], run["seed"]): run for run in map(json.loads, sample.splitlines()[1:])}
+    (tmp_path / JOURNAL).write_text(sample)
+    assert rerun()[1] == 8  # a key follows hillwise's source, which is no longer the sample's
+    keys = {job: run["key"] for job, run in saved.items()}
+    monkeypatch.setattr(Journal, "key", lambda _, job: keys.get((job.instance, job.entry.label, job.seed), ""))
+    found, done = rerun()
+    runs = {(run.instance, run.entry, run.seed): run for run in found.runs}
+    assert (len(saved), done, len(runs)) == (3, 5, 8)
+    for job, run in saved.items():
+        assert (runs[job].value, runs[job].seconds) == (run["value"], run["seconds"])
+        assert [seen.value for seen in runs[job].history] == [seen[0] for seen in run["history"]]
 
 
 def test_only_runs_on_equal_terms_are_taken_from_the_journal(rerun, worths, monkeypatch):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from hillwise.api.options import option_names
 from hillwise.cli.flags import CompareFlags, Limits
@@ -16,7 +17,7 @@ from hillwise.experiments.compare.entries import line_up, make_entry
 
 def compare_all(problem: str, sources: list[str], flags: CompareFlags, limits: Limits, settings: list[str]) -> int:
     given, diagrams = [*(flags.method or ()), *(flags.model or ())], flags.width is not None
-    terms = vars(limits) | {"runs": flags.runs, "width": flags.width, "measure": flags.measure}
+    terms: dict[str, Any] = vars(limits) | {"runs": flags.runs, "width": flags.width, "measure": flags.measure}
     require_terms(**terms)
     of_methods = [key for entry in line_up(given, diagrams) if entry.method for key in option_names(entry.method)]
     inputs, instances = Inputs(problem, sources, settings, dict.fromkeys(of_methods)), list[Problem]()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from hillwise.api.bound import bound, sketches
 from hillwise.api.families import with_setting
@@ -23,7 +24,8 @@ TRAINING_COUNT = 500  # instances of a family that names no count
 
 def bound_all(problem: str, sources: list[str], flags: BoundFlags, settings: list[str]) -> int:
     inputs, model = Inputs(problem, sources, settings, ["dominance"]), flags.model and load(flags.model)
-    options = {"width": flags.width, "order": flags.order, "model": model, "seed": flags.seed} | inputs.other_options
+    options: dict[str, Any] = {"width": flags.width, "order": flags.order, "model": model, "seed": flags.seed}
+    options |= inputs.other_options
 
     def bound_one(item: Item) -> int:
         drawn = sketches(item.instance, **options) if flags.draw or flags.plot else []

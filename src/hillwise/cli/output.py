@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, TextIO
 
-from hillwise.core.errors import InputError, VerificationError, describe_failure, log
+from hillwise.core.errors import VerificationError, log, users_fault
 
 ANSWER, FAILED, BAD_INPUT, NO_SOLUTION, INTERRUPTED = 0, 1, 2, 3, 130
 
@@ -57,8 +57,7 @@ def reported(work: Callable[[], int], subject: str = "") -> int:
     except BrokenPipeError:
         raise
     except Exception as error:
-        ours = isinstance(error, InputError | VerificationError | OSError)
-        if (message := str(error) if ours else describe_failure(error)) is None:
+        if (message := str(error) if isinstance(error, OSError) else users_fault(error)) is None:
             raise
         say(f"error: {'' if subject in message else f'{subject}: '}{message}")
         return FAILED if isinstance(error, VerificationError) else BAD_INPUT

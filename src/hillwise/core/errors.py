@@ -77,9 +77,12 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
 
 def explain(error: BaseException) -> str:
     """One line on any error."""
-    return (
-        str(error) if isinstance(error, InputError) else describe_failure(error) or f"{type(error).__name__}: {error}"
-    )
+    return users_fault(error) or f"{type(error).__name__}: {error}"
+
+
+def users_fault(error: BaseException) -> str | None:
+    """One line on an error in the input or in a user's code. None for a fault of ours."""
+    return str(error) if isinstance(error, InputError | VerificationError) else describe_failure(error)
 
 
 def describe_failure(error: BaseException) -> str | None:

@@ -14,6 +14,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from hillwise.core.errors import InputError
 
@@ -21,6 +22,7 @@ LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 LOCKS = {type(threading.Lock()): threading.Lock, type(threading.RLock()): threading.RLock}
 CACHED_FUNCTION = type(functools.cache(len))
 IMPORT_MACHINERY = ("__builtins__", "__loader__", "__spec__")
+WORTH_NARROWING = 2**12  # entries of an array
 
 _registering = threading.Lock()
 
@@ -62,6 +64,12 @@ class Packer(cloudpickle.Pickler):
         kind = type(value)
         if kind in LOCKS:  # each `cached_property` holds one before Python 3.12
             return LOCKS[kind], ()
+        if kind is np.ndarray and value.dtype.kind in "iu" and value.size >= WORTH_NARROWING:
+            # Most whole numbers are small, and a scheduler copies each byte several times.
+            low, high = int(value.min()), int(value.max())
+            narrow = np.min_scalar_type(high if low >= 0 else min(low, -high - 1))
+            if narrow.itemsize < value.itemsize:
+                return _widened, (value.astype(narrow, "A"), value.dtype, value.flags.writeable)
         if kind is CodeType:  # cloudpickle drops the file's name, which errors give and the compile cache goes by
             return marshal.loads, (marshal.dumps(value),)
         if kind is ModuleType and is_users(value.__name__):
@@ -73,6 +81,12 @@ class Packer(cloudpickle.Pickler):
             with _by_value(value.__module__):
                 return super().reducer_override(value)
         return super().reducer_override(value)
+
+
+def _widened(narrow: np.ndarray, dtype: np.dtype, writable: bool) -> np.ndarray:
+    array = narrow.astype(dtype)
+    array.flags.writeable = writable
+    return array
 
 
 def _cached(function: FunctionType, parameters: dict[str, Any]) -> Any:

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from hillwise.core.errors import InputError, VerificationError, describe_failure, explain
+from hillwise.core.errors import InputError, VerificationError, describe_failure
 from hillwise.core.protocol import offers
 from hillwise.core.remote.packing import Packer
 
@@ -146,6 +146,6 @@ def _perform(senders_release: str, sender: str, key: str, content: bytes, proble
         for kind in (ExecutorError, InputError, VerificationError):
             if isinstance(error, kind):
                 return Failed(kind, str(error))
-        if describe_failure(error):
-            return Failed(InputError, explain(error))
+        if message := describe_failure(error):
+            return Failed(InputError, message)
         return Failed(RuntimeError, f"on a worker:\n{traceback.format_exc()}")

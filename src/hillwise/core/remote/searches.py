@@ -86,7 +86,7 @@ class Searches(Driver):
     def _send(self, start: Candidate | None) -> None:
         task, total, self.sent_at = self.task, self.budget.evaluations, time.perf_counter()
         self.count = self.workers if total is None else max(1, min(self.workers, total))
-        self.seconds = max(0.0, self.budget.seconds - self.budget.elapsed())
+        self.allowed = max(0.0, self.budget.seconds - self.budget.elapsed())
         for number in range(self.count):
             part = Part(
                 number=number,
@@ -94,7 +94,7 @@ class Searches(Driver):
                 method=self.method,
                 start=start,
                 compiled=task.compiled,
-                seconds=self.seconds,
+                seconds=self.allowed,
                 evaluations=None if total is None else (total + number) // self.count,
                 target=None if self.target == math.inf else task.sign * self.target,
                 seed=int(np.random.default_rng([self.seed, number]).integers(2**62)) if number else self.seed,
@@ -120,8 +120,8 @@ class Searches(Driver):
     def _take(self, number: int, report: Report) -> None:
         before, now = self.reports[number].seconds if number in self.reports else 0.0, time.perf_counter()
         self.spent[number] = self.spent.get(number, 0.0) + report.seconds - (before if report.seconds >= before else 0)
-        if self.spent[number] >= self.seconds or report.stop == "seconds":
-            self.deadline = min(self.deadline, now + GRACE_SECONDS + GRACE_SHARE * self.seconds)
+        if self.spent[number] >= self.allowed or report.stop == "seconds":
+            self.deadline = min(self.deadline, now + GRACE_SECONDS + GRACE_SHARE * self.allowed)
         self.reports[number], self.bound = report, min(self.bound, report.bound)
         self.task.scale = max(self.task.scale, report.scale)
         excused = max(self.excused, min(report.excused, now - self.sent_at - max(self.spent.values())))

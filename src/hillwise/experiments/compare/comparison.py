@@ -12,13 +12,12 @@ from typing import Any
 import numpy as np
 
 from hillwise.core.display.canvas import render
-from hillwise.core.errors import InputError
+from hillwise.core.errors import InputError, explain
 from hillwise.core.files import require_writable_file, require_writable_folder, write_whole
 from hillwise.experiments.compare import plots
 from hillwise.experiments.compare.analysis import Analysis
 from hillwise.experiments.compare.page import page_html, summary_html
 from hillwise.experiments.compare.runs import Run
-from hillwise.experiments.compare.schedule import explain
 from hillwise.experiments.compare.table import heading, notes, table
 from hillwise.experiments.compare.verdict import learning_outcome, verdict
 

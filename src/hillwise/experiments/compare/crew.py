@@ -69,6 +69,4 @@ class Crew:
                 ending.callback(remote.executor.shutdown, wait=False, cancel_futures=True)
             line = ending.enter_context(contextlib.closing(open_line(remote)))
             ending.callback(remote.cancel, running)
-            yield lambda problem, job: remote.submit(
-                terms.run_elsewhere, problem, job.entry, job.seed, line, remote.name
-            )
+            yield lambda problem, job: remote.submit(terms.run_elsewhere, problem, job.entry, job.seed, line)

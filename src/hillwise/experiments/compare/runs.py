@@ -1,9 +1,9 @@
 """One run of one entry on one instance, on one thread."""
 
 import copy
-import threading
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import weakref
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, is_dataclass
 from typing import Any, NamedTuple
 
 from hillwise.api.bound import Bounds, bound
@@ -15,7 +15,7 @@ from hillwise.core.result import Progress
 from hillwise.core.task import Task
 from hillwise.experiments.compare.entries import Entry
 
-_warm = threading.local()  # on a worker: the comparison last served, and what has been warmed up for it
+_warm = weakref.WeakKeyDictionary[type, set[str]]()  # on a worker: the entries warmed up for each class of problem
 
 
 class Job(NamedTuple):
@@ -77,13 +77,11 @@ class Terms:
             measured = self._measure(problem, entry, seed, stopped)
         return measured
 
-    def run_elsewhere(self, problem: Problem, entry: Entry, seed: int, line: Line, comparison: str) -> dict[str, Any]:
+    def run_elsewhere(self, problem: Problem, entry: Entry, seed: int, line: Line) -> dict[str, Any]:
         """As `run`, on a worker, which compiles for itself."""
-        if getattr(_warm, "comparison", None) != comparison:
-            _warm.comparison, _warm.kinds = comparison, set()
-        if (kind := (type(problem), entry.label)) not in _warm.kinds:
+        if entry.label not in (warm := _warm.setdefault(type(problem), set())):
             self.warm_up(problem, entry)
-            _warm.kinds.add(kind)
+            warm.add(entry.label)
         return self.run(problem, entry, seed, line.stopped)
 
     def _measure(self, problem: Problem, entry: Entry, seed: int, stopped: Callable[[], bool]) -> dict[str, Any]:
@@ -114,6 +112,15 @@ def _bound(problem: Problem, entry: Entry, width: int, seed: int) -> Bounds:
 def _fresh(problem: Problem) -> Problem:
     """A copy, so that no run finds the set-up that an earlier one paid for and cached."""
     try:
-        return copy.deepcopy(problem)
+        return copy.deepcopy(problem, {id(flat): flat.copy() for flat in _flat_lists(problem)})
     except (TypeError, copy.Error):  # it holds a lock, a file or the like
         return copy.copy(problem)
+
+
+def _flat_lists(owner: Any, depth: int = 2) -> Iterator[list]:
+    """Such as labels, which `deepcopy` would go through one by one, for longer than all the arrays take."""
+    for value in getattr(owner, "__dict__", {}).values():
+        if type(value) is list and set(map(type, value)) <= {int, float, str}:
+            yield value
+        elif depth and is_dataclass(value):
+            yield from _flat_lists(value, depth - 1)

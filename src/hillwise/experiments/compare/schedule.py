@@ -9,7 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 from typing import Any
 
-from hillwise.core.errors import InputError, VerificationError, describe_failure, log
+from hillwise.core.errors import log, users_fault
 from hillwise.core.interrupts import deferring_interrupts
 from hillwise.core.protocol import Problem
 from hillwise.core.remote.parcels import ExecutorError, WorkersDied
@@ -100,7 +100,7 @@ class Schedule:
         try:
             yield
         except Exception as error:
-            if explain(error) is None or (isinstance(error, ExecutorError) and not isinstance(error, WorkersDied)):
+            if users_fault(error) is None or (isinstance(error, ExecutorError) and not isinstance(error, WorkersDied)):
                 raise
             self.failures.setdefault(instance, error)
 
@@ -151,8 +151,3 @@ class Schedule:
             Run(instance=name, entry=label, seed=job.seed, trained_on=(name, label) in self.seen, **measured)
         )
         return self.runs[-1]
-
-
-def explain(error: Exception) -> str | None:
-    """One line on an error in the input or in a user's code. None for a fault of ours."""
-    return str(error) if isinstance(error, InputError | VerificationError) else describe_failure(error)

@@ -11,8 +11,9 @@ def __getattr__(name: str) -> Any:
     """The names of `public`, loaded on first use so that the command line starts at once."""
     if name.startswith("__") and name != "__all__":
         raise AttributeError(name)
-    return getattr(importlib.import_module("hillwise.public"), name)
+    public = importlib.import_module("hillwise.public")
+    return [name for name in dir(public) if not name.startswith("_")] if name == "__all__" else getattr(public, name)
 
 
 def __dir__() -> list[str]:
-    return list(__getattr__("__all__"))
+    return __getattr__("__all__")

@@ -1,122 +1,28 @@
-"""The names that `import hillwise as hw` offers."""
+"""The names that `import hillwise as hw` offers. `as` tells a type checker that a name is meant for others."""
+# isort: skip_file
 
-from hillwise.api.bound import Bounds, bound, sketches
-from hillwise.api.check import CheckError, check
-from hillwise.api.generate import generate
-from hillwise.api.instances import read
-from hillwise.api.solve import maximize, minimize, solve
-from hillwise.api.verify import verify
-from hillwise.core.bridge import native
-from hillwise.core.errors import InputError, ObjectiveError, VerificationError
-from hillwise.core.result import Assessment, Progress, Result
-from hillwise.core.spaces import Binary, Integers, Permutation
-from hillwise.experiments.compare import Comparison, compare
-from hillwise.experiments.diagram_plot import plot_diagram
-from hillwise.experiments.discovery import train
-from hillwise.experiments.plots import plot
-from hillwise.experiments.reproduce import reproduce
-from hillwise.formats.sheet import read_sheet
-from hillwise.learning.model import Model, load
-from hillwise.methods.auto import Auto
-from hillwise.methods.baselines.greedy import Greedy
-from hillwise.methods.baselines.random import RandomSearch
-from hillwise.methods.blackbox import Linkage, Schemata
-from hillwise.methods.diagram.method import Diagram
-from hillwise.methods.diagram.process import Ordering
-from hillwise.methods.evolution.es import EvolutionStrategies
-from hillwise.methods.evolution.ga import GeneticAlgorithm
-from hillwise.methods.evolution.neat import NEAT
-from hillwise.methods.local.anneal import Anneal
-from hillwise.methods.local.climb import Climb
-from hillwise.methods.local.tabu import Tabu
-from hillwise.methods.local.temper import Temper
-from hillwise.methods.neural.dqn.options import DQN
-from hillwise.methods.neural.options import PPO, ActorCritic
-from hillwise.methods.supervised import MLP, Boosting, Seq2Seq
-from hillwise.methods.tabular.method import QLearning, Sarsa, SarsaLambda
-from hillwise.methods.tree.beam import Beam
-from hillwise.methods.tree.exact import Exact
-from hillwise.methods.value import TD, Rout, Stage
-from hillwise.problems.binpack import BinPacking
-from hillwise.problems.channel import Channel
-from hillwise.problems.hp import HP, HP3D
-from hillwise.problems.knapsack import Knapsack
-from hillwise.problems.maxcut import MaxCut
-from hillwise.problems.ranking import Ranking
-from hillwise.problems.sort import Sort
-from hillwise.problems.trap import Trap
-from hillwise.problems.tsp import TSP
-from hillwise.problems.vertex_sets import Clique, IndependentSet
-
-__all__ = [
-    "DQN",
-    "HP",
-    "HP3D",
-    "MLP",
-    "NEAT",
-    "PPO",
-    "TD",
-    "TSP",
-    "ActorCritic",
-    "Anneal",
-    "Assessment",
-    "Auto",
-    "Beam",
-    "BinPacking",
-    "Binary",
-    "Boosting",
-    "Bounds",
-    "Channel",
-    "CheckError",
-    "Climb",
-    "Clique",
-    "Comparison",
-    "Diagram",
-    "EvolutionStrategies",
-    "Exact",
-    "GeneticAlgorithm",
-    "Greedy",
-    "IndependentSet",
-    "InputError",
-    "Integers",
-    "Knapsack",
-    "Linkage",
-    "MaxCut",
-    "Model",
-    "ObjectiveError",
-    "Ordering",
-    "Permutation",
-    "Progress",
-    "QLearning",
-    "RandomSearch",
-    "Ranking",
-    "Result",
-    "Rout",
-    "Sarsa",
-    "SarsaLambda",
-    "Schemata",
-    "Seq2Seq",
-    "Sort",
-    "Stage",
-    "Tabu",
-    "Temper",
-    "Trap",
-    "VerificationError",
-    "bound",
-    "check",
-    "compare",
-    "generate",
-    "load",
-    "maximize",
-    "minimize",
-    "native",
-    "plot",
-    "plot_diagram",
-    "read",
-    "read_sheet",
-    "reproduce",
-    "sketches",
-    "solve",
-    "train",
-    "verify",
-]
+from hillwise.api.bound import Bounds as Bounds, bound as bound, sketches as sketches
+from hillwise.api.check import CheckError as CheckError, check as check
+from hillwise.api.generate import generate as generate
+from hillwise.api.instances import read as read
+from hillwise.api.solve import maximize as maximize, minimize as minimize, solve as solve
+from hillwise.api.verify import verify as verify
+from hillwise.core.bridge import native as native
+from hillwise.core.errors import (
+    InputError as InputError,
+    ObjectiveError as ObjectiveError,
+    VerificationError as VerificationError,
+)
+from hillwise.core.result import Assessment as Assessment, Progress as Progress, Result as Result
+from hillwise.core.spaces import Binary as Binary, Integers as Integers, Permutation as Permutation
+from hillwise.experiments.compare import Comparison as Comparison, compare as compare
+from hillwise.experiments.diagram_plot import plot_diagram as plot_diagram
+from hillwise.experiments.discovery import train as train
+from hillwise.experiments.plots import plot as plot
+from hillwise.experiments.reproduce import reproduce as reproduce
+from hillwise.formats.sheet import read_sheet as read_sheet
+from hillwise.learning.model import Model as Model, load as load
+from hillwise.methods.auto import Auto as Auto
+from hillwise.methods.diagram.process import Ordering as Ordering
+from hillwise.methods.listed import *  # noqa: F403
+from hillwise.problems.listed import *  # noqa: F403

@@ -63,7 +63,7 @@ each_pair = pytest.mark.parametrize(("problem", "method"), PAIRS)
 
 @cache
 def small(problem):
-    (instance,) = hw.read(problem, SMALL[problem])
+    (instance,) = hw.read(problem, SMALL.get(problem) or f"{problem_class(problem).families[0]}:n=6")
     return instance, optimum(instance)
 
 

@@ -1,20 +1,17 @@
 """The built-in problems. They use the hooks of `core.protocol` and nothing else, as a user's class would."""
 
+import ast
 import pkgutil
+from pathlib import Path
 
+_SHORT_NAMES = {"IndependentSet": "mis", "BinPacking": "binpack"}
+
+# The list is read and not imported, so that a command loads only the problem that it names.
 PROBLEMS = {
-    "maxcut": "hillwise.problems.maxcut:MaxCut",
-    "mis": "hillwise.problems.vertex_sets:IndependentSet",
-    "clique": "hillwise.problems.vertex_sets:Clique",
-    "knapsack": "hillwise.problems.knapsack:Knapsack",
-    "binpack": "hillwise.problems.binpack:BinPacking",
-    "tsp": "hillwise.problems.tsp:TSP",
-    "hp": "hillwise.problems.hp:HP",
-    "hp3d": "hillwise.problems.hp:HP3D",
-    "channel": "hillwise.problems.channel:Channel",
-    "ranking": "hillwise.problems.ranking:Ranking",
-    "trap": "hillwise.problems.trap:Trap",
-    "sort": "hillwise.problems.sort:Sort",
+    _SHORT_NAMES.get(kind.name, kind.name.lower()): f"{line.module}:{kind.name}"
+    for line in ast.parse(Path(__file__).with_name("listed.py").read_bytes()).body
+    if isinstance(line, ast.ImportFrom)
+    for kind in line.names
 }
 
 

@@ -3,6 +3,7 @@
 import gzip
 import tracemalloc
 
+import numpy as np
 import pytest
 
 import hillwise as hw
@@ -57,6 +58,18 @@ def test_a_count_past_its_limit(write, problem, text):
 )
 def test_a_family_or_literal_past_its_limit(problem, source):
     assert refused_in_little_memory(problem, source, r"too many|must be a (whole )?number from")
+
+
+def test_data_that_a_family_shares_counts_once():
+    table = np.zeros(10**7)
+
+    class Window:
+        @classmethod
+        def generate(cls, rng):
+            (instance := cls()).rows = table[rng.integers(9) :]
+            return instance
+
+    assert len(hw.read(Window, "any:count=500")) == 500
 
 
 def test_an_error_of_the_problem_itself_names_the_file(write):

@@ -11,8 +11,7 @@ from hillwise.core.budget import require_number
 from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.protocol import Problem, offers, require
 
-MOST_INSTANCES, MOST_VARIABLES, MOST_BYTES = 1_000_000, 1_000_000_000, 2**32  # of all the instances of a family
-WEIGHED = 10  # instances, by which the memory of the rest is judged
+MOST_INSTANCES, MOST_VARIABLES, MOST_BYTES = 1_000_000, 250_000_000, 2**32  # of all the instances of a family
 FAMILY = re.compile(r"([A-Za-z][\w-]+):((?:\s*\w+\s*=[^,]*,?)*)")
 RANGE = re.compile(r"(\d+)-(\d+)")
 
@@ -51,20 +50,14 @@ def members(kind: Any, family: str, settings: str, extra: dict[str, Any]) -> Ite
     n = spans["n"][1] if "n" in spans else options.get("n")
     if count > 1 and isinstance(n, int) and count * n > MOST_VARIABLES:
         raise InputError(f"too many instances: count={count} times n={n} is over the limit of {MOST_VARIABLES:,}")
-    named, weight = {"family": family} if "family" in parameters(kind.generate) else {}, 0
+    named, first = {"family": family} if "family" in parameters(kind.generate) else {}, None
     for index in range(count):
         rng = np.random.default_rng([seed, index])
         drawn = {name: int(rng.integers(low, high + 1)) for name, (low, high) in spans.items()}
         instance = kind.generate(rng, **named, **options | drawn)
-        if (
-            count > 1
-            and index < WEIGHED
-            and (weight := weight + _bytes(instance, set())) * count > MOST_BYTES * (index + 1)
-        ):
-            size = f"about {weight * count / (index + 1) / 2**30:,.1f} GiB"
-            raise InputError(
-                f"too many instances: count={count} would take {size}, and the limit is {MOST_BYTES >> 30} GiB"
-            )
+        if index == 1:
+            _require_room(first, instance, count)
+        first = None if index else instance
         yield f"{stem}#{index + 1}", instance
 
 
@@ -77,14 +70,22 @@ def _span(name: str, value: Any) -> tuple[int, int] | None:
     return int(span[1]), int(span[2])
 
 
+def _require_room(first: Problem, second: Problem, count: int) -> None:
+    """The rest are taken to be like the second, less what it shares with the first."""
+    _bytes(first, shared := set[int]())
+    if (total := count * _bytes(second, shared)) > MOST_BYTES:
+        size = f"about {total / 2**30:,.1f} GiB, and the limit is {MOST_BYTES >> 30} GiB"
+        raise InputError(f"too many instances: count={count} would take {size}")
+
+
 def _bytes(value: Any, seen: set[int], depth: int = 0) -> int:
     """Roughly the memory of an instance. A list is judged by its first entry."""
     if id(value) in seen or depth > 4 or callable(value):
         return 0
     seen.add(id(value))
-    if isinstance(value, np.ndarray | str):
-        return value.nbytes if isinstance(value, np.ndarray) else len(value)
+    if isinstance(value, np.ndarray):
+        return _bytes(value.base, seen) if isinstance(value.base, np.ndarray) else value.nbytes
     if isinstance(value, list) and value:
-        return len(value) * (8 + _bytes(value[0], set(), depth + 1))
+        return len(value) * (8 + _bytes(value[0], seen, depth + 1))
     parts = value if isinstance(value, tuple) else getattr(value, "__dict__", {}).values()
     return 32 + sum(_bytes(part, seen, depth + 1) for part in parts)

@@ -50,7 +50,12 @@ def _module(path: Path) -> Any:
         sys.path.insert(0, folder)  # as when the file is run, so that it can import its neighbours
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     # Not through the loader, whose bytecode cache misses an edit of the same length within the same second.
-    exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+    # For the same reason, its neighbours leave no bytecode behind.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+    finally:
+        sys.dont_write_bytecode = before
     return module
 
 

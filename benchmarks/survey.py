@@ -9,6 +9,7 @@ timed, and a run that hangs or fills the memory costs only its own cell. It need
 
 import argparse
 import contextlib
+import gc
 import itertools
 import logging
 import math
@@ -143,6 +144,7 @@ def measure(cell, instance, pipe):
 
 
 def forked(cell, instance):
+    gc.freeze()  # or a collection in the child would copy all that it shares
     receiver, sender = FORK.Pipe(duplex=False)
     child = FORK.Process(target=measure, args=(cell, instance, sender))
     child.start()

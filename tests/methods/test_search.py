@@ -8,10 +8,10 @@ import pytest
 from users import Assignment, Jobs
 
 import hillwise as hw
-from examples.team import ProvableTeam, Team
+from examples.team import FastTeam, ProvableTeam, Team
 from hillwise.methods import METHODS
 from hillwise.methods.policy.learner import LEARNERS
-from hillwise.methods.tree import exact
+from hillwise.methods.tree import memory
 
 LOCAL = ["climb", "anneal", "temper", "tabu"]
 COMPLETE = ["exact", "auto", "schemata", "linkage"]  # on a tiny space
@@ -112,7 +112,7 @@ def test_workers_enumerate_each_solution_once(workers):
 def test_a_proof_that_runs_out_of_memory_keeps_a_true_bound(monkeypatch):
     problem = graph(n=26)
     best = hw.solve(problem, "exact", evaluations=10**8).value
-    monkeypatch.setattr(exact, "MEMORY", 4000)
+    monkeypatch.setattr(memory, "machine_bytes", lambda: 16_000)
     result = hw.solve(problem, "exact", evaluations=10**8, workers=1)
     assert (result.stop, result.bound >= best) == ("memory", True)
 
@@ -141,6 +141,43 @@ def test_ctrl_c_returns_the_best_so_far():
     result = hw.maximize(objective, hw.Binary(400), "climb", evaluations=10**5, compiled=False)
     assert (result.stop, result.value) == ("interrupt", max(values))
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_ctrl_c_in_the_final_check_does_not_cost_the_answer(monkeypatch):
+    monkeypatch.setattr(Team, "label", lambda self, x: signal.raise_signal(signal.SIGINT) or x.tolist(), raising=False)
+    (team,) = hw.read(Team, "random:n=9")
+    result = hw.solve(team, "anneal", evaluations=200, compiled=False)
+    assert (result.stop, result.value) == ("interrupt", team.objective(np.array(result.solution)))
+
+
+def test_a_refused_allocation_ends_the_run_with_its_best_answer(monkeypatch):
+    monkeypatch.setattr("hillwise.core.bridge.Bound.rebound", lambda *_: np.zeros(2**62, np.int8))
+    result = hw.solve(graph(), "beam", evaluations=10**6, workers=1)
+    assert (result.stop, result.value) == ("memory", hw.solve(graph(), "beam", width=1, workers=1).value)
+
+
+def test_a_proof_with_no_room_for_its_first_descent_still_has_the_greedy_answer(monkeypatch):
+    monkeypatch.setattr(memory, "machine_bytes", lambda: 16_000)
+    result = hw.solve(graph(), "exact", seconds=60, workers=1)
+    assert (result.stop, result.details["winner"]) == ("memory", "greedy")
+    assert result.value == hw.solve(graph(), "greedy").value < result.bound
+
+
+def test_greedy_ends_after_one_solution_even_if_the_start_is_better():
+    start = hw.solve(graph(), "anneal", evaluations=50_000, workers=1)
+    result = hw.solve(graph(), "greedy", start=start, evaluations=10**6)
+    assert (result.stop, result.value, result.evaluations) == ("finished", start.value, 120)
+
+
+def test_random_steps_are_uniform_among_many_actions():
+    (cities,) = hw.read("tsp", "uniform:n=5000")
+    mean_leg = hw.solve(cities, "random", evaluations=5000, workers=1).value / 5000
+    assert mean_leg == pytest.approx(0.5214, rel=0.03)  # between two random points of the unit square
+
+
+@pytest.mark.parametrize("method", ["climb", "tabu"])
+def test_a_large_instance_becomes_feasible_in_a_few_sweeps(method):
+    assert hw.solve(*hw.read(FastTeam, "random:n=20000"), method, evaluations=100_000, workers=1).status == "feasible"
 
 
 @pytest.mark.parametrize("method", UNIVERSAL)

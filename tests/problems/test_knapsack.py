@@ -87,7 +87,7 @@ def test_a_narrow_beam_brackets_the_optimum(width):
 
 
 def test_a_beam_whose_trail_runs_short_still_brackets_the_optimum(monkeypatch):
-    monkeypatch.setattr("hillwise.methods.tree.beam.LONGEST_TRAIL", 100)
+    monkeypatch.setattr("hillwise.methods.tree.beam.TRAIL_BYTES", 2**28 // 100)
     for problem in hw.read("knapsack", "correlated:n=40,count=10"):
         result = solve(problem, "beam", width=500)
         assert result.value <= by_table(problem) <= result.bound

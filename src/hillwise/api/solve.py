@@ -17,6 +17,7 @@ from hillwise.core.budget import Budget, require_number
 from hillwise.core.calls import POOLS, require_executor
 from hillwise.core.driver import Driver
 from hillwise.core.errors import InputError, ObjectiveError, VerificationError
+from hillwise.core.interrupts import deferring_interrupts
 from hillwise.core.protocol import Problem
 from hillwise.core.remote.cluster import attached, require_cluster
 from hillwise.core.remote.executor import Remote
@@ -102,7 +103,17 @@ def run(
     if placement.interrupted:
         driver.interrupted.set()
     stop = driver.run(_accepted_start(task) or placement.scored)
-    failure, details = driver.failure, driver.details()
+    heard = driver.interrupted.is_set()
+    with deferring_interrupts(driver.interrupted):  # a first Ctrl-C during the final check must not cost the answer
+        result, failure = _conclude(driver, stop)
+    if failure:
+        failure.result = result
+        raise failure
+    return dataclasses.replace(result, stop="interrupt") if driver.interrupted.is_set() and not heard else result
+
+
+def _conclude(driver: Driver, stop: str) -> tuple[Result, ObjectiveError | None]:
+    task, budget, failure, details = driver.task, driver.budget, driver.failure, driver.details()
     try:
         answer = _unchecked_answer(task, driver.best) if failure else _answer(task, driver)
     except ObjectiveError as error:
@@ -112,12 +123,12 @@ def run(
     result = Result(
         problem=problem_name(task.problem),
         instance=instance_name(task.problem),
-        method=method.name,
+        method=driver.method.name,
         stop=stop,
         seconds=budget.elapsed(),
         compile_seconds=budget.compile_seconds(),
         evaluations=driver.evaluations,
-        seed=seed,
+        seed=driver.seed,
         compiled=task.compiled,
         history=driver.history,
         report=task.problem.report(answer["x"].copy()) if "x" in answer and task.offers("report") else {},
@@ -125,10 +136,7 @@ def run(
         subject=task.problem,
         **answer,
     )
-    if failure:
-        failure.result = result
-        raise failure
-    return result
+    return result, failure
 
 
 def cores() -> int:

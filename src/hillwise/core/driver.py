@@ -28,6 +28,10 @@ SHORTEST_ROUND, LONGEST_ROUND = 0.0005, 0.025  # seconds
 LARGEST_ROUND = 2**22  # evaluations of one worker
 LEAST_WORK = 500  # evaluations, both done and still to do, that make a further worker worth starting
 HEAD_START_SECONDS, HEAD_START_EVALUATIONS = 0.005, 2000
+PATIENCE = 0.1  # seconds, or a quarter of the limit, that a search may take over its first solution unaided
+OPENING_SHARE = 9  # times that of the search
+NOTICEABLE, MOST_RESERVED = 0.01, 0.2  # seconds of a final check that are set aside, and their largest share
+LABEL_SECONDS = 2e-7  # for each variable of the answer
 HEARTBEAT = 0.25  # seconds after which the callback is called even if nothing improved
 
 
@@ -69,11 +73,18 @@ class Driver:
     def proved(self) -> bool:
         return self.bound == -math.inf or self.incumbent >= self.bound - slack(self.bound)
 
+    @property
+    def seconds(self) -> float:
+        """The limit on searching, which leaves time for the final check."""
+        limit, scored = self.budget.seconds, bool(self.best and self.best.verdict)
+        check = LABEL_SECONDS * len(self.task.space) + (0.0 if scored else self.task.judging)
+        return limit if check < NOTICEABLE else limit - min(check, MOST_RESERVED * limit)
+
     def details(self) -> dict[str, Any]:
         """Those of the search that found the best solution, or else of the first; and what a portfolio ran."""
         searches = [self.finder] if self.finder else [search for team in self.teams for search in team.searches]
         details = searches[0].details() if searches else {}
-        if isinstance(self.method, Method):
+        if isinstance(self.method, Method) and len(self.teams) <= 1:
             return details
         ran, winner = Counter[str](), None
         for team in self.teams:
@@ -92,10 +103,11 @@ class Driver:
             except KeyboardInterrupt:
                 self.interrupted.set()
             except Exception as error:
-                if not (failure := objective_failure(self.task, error)):
+                if not (failure := objective_failure(self.task, error)) and not isinstance(error, MemoryError):
                     raise
                 # Ctrl-C in a terminal also ends the programs that an objective has started, which makes it raise.
-                self.failure, stop = (None, "interrupt") if self.interrupted.is_set() else (failure, "error")
+                self.failure = None if self.interrupted.is_set() else failure
+                stop = "interrupt" if self.interrupted.is_set() else "error" if failure else "memory"
             finally:
                 self._close(stop)
         return stop or "interrupt"
@@ -108,6 +120,7 @@ class Driver:
             team = min((team for team in self.teams if not team.finished), key=lambda t: t.spent / t.share)
             self._turn(team, pool)
             stop = self._collect(team)
+            self._consider_opening(team)
         return stop
 
     def _form_teams(self) -> None:
@@ -115,6 +128,14 @@ class Driver:
         head_start = HEAD_START_SECONDS if self.budget.evaluations is None else HEAD_START_EVALUATIONS
         self.teams = [Team(member, share, k * head_start) for k, (member, share) in enumerate(shares)]
         terms.alone = len(shares) == 1
+
+    def _consider_opening(self, team: Team) -> None:
+        """On a huge instance, a tree search can run out of time or memory before it meets any solution."""
+        if len(self.teams) > 1 or self.budget.evaluations is not None:
+            return
+        late = team.finished == "memory" or team.worked > min(PATIENCE, self.budget.seconds / 4)
+        if late and (opening := team.searches[0].opening()):
+            self.teams.append(Team(opening, OPENING_SHARE * team.share, 0.0))
 
     def _close(self, stop: str) -> None:
         """Gather what was found since the last round. After a failure only the scorers' own records can be trusted."""
@@ -124,7 +145,7 @@ class Driver:
                 search.close(stop)
         best = self.best
         for method, search in searches:
-            if method.batches and (found := search.best(best)) and found.beats(best):
+            if (method.batches or stop == "memory") and (found := search.best(best)) and found.beats(best):
                 best, self.finder = found, search
         if stop in ("", "error", "interrupt") or not searches:
             for found in self.task.scored:
@@ -143,7 +164,7 @@ class Driver:
             return "target"
         if all(team.finished for team in self.teams):
             return "memory" if any(team.finished == "memory" for team in self.teams) else "finished"
-        return self.budget.spent(self.evaluations)
+        return self.budget.spent(self.evaluations) or ("seconds" if self.budget.elapsed() >= self.seconds else "")
 
     def _turn(self, team: Team, pool: Executor) -> None:
         began, before = self.budget.elapsed(), self.evaluations
@@ -178,7 +199,7 @@ class Driver:
     def _plan(self, team: Team, workers: list[Worker]) -> tuple[list[float], Round]:
         """Each worker's limit on evaluations in the next round, and the round. Rounds grow with the run."""
         budget, elapsed, now = self.budget, self.budget.elapsed(), time.perf_counter()
-        deadline = now + budget.seconds - elapsed
+        deadline = now + self.seconds - elapsed
         if budget.evaluations is None:
             deadline = min(deadline, now + min(max(elapsed / 4, SHORTEST_ROUND), LONGEST_ROUND, budget.seconds / 20))
             turn = Round(deadline, lambda at: (elapsed + at - now) / budget.seconds, self.interrupted)

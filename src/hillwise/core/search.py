@@ -28,6 +28,10 @@ class Search(ABC):
         """A gain that no solution in this worker's part of the space beats, apart from the best one known."""
         return math.inf
 
+    def opening(self) -> "Method | None":
+        """While it is still on the way to its first solution: a quicker construction of one for it to beat."""
+        return None
+
     def details(self) -> dict[str, Any]:
         """What else there is to report at the end, such as what was learned, as JSON data."""
         return {}

@@ -1,13 +1,15 @@
 """A problem as the methods see it: its hooks checked, its sense converted, and its objective as the referee."""
 
+import gc
 import math
+import time
 import weakref
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from hillwise.core.bridge import Bound, Kernel, bind
+from hillwise.core.bridge import Bound, Kernel, bind, compile_clock
 from hillwise.core.budget import Terms
 from hillwise.core.calls import Failure, call
 from hillwise.core.errors import InputError, ObjectiveError, VerificationError, warn_once
@@ -15,6 +17,7 @@ from hillwise.core.protocol import Problem, offers, require
 from hillwise.core.spaces import Space
 
 LARGEST_EXACT = 2**53  # engines add in 64-bit floating point
+MANY_VARIABLES = 5000
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,8 @@ class Task:
             raise InputError(f"space must return hw.Binary, hw.Integers or hw.Permutation, got {self.space!r}")
         self.scale, self.precision = 0.0, 1e-7
         """The largest value that the referee has seen, and the share of it by which a search may be off."""
+        self.judging = 0.0
+        """The seconds that the referee took last time."""
         self.terms = Terms()
         self.scored: list[Candidate] = []
         """What the referee scored before the search began, for a method that must not score it again."""
@@ -89,7 +94,17 @@ class Task:
             raise VerificationError(f"{hook} gave no solution of {self.space}: {error}") from None
 
     def label(self, x: np.ndarray) -> Any:
-        return self.problem.label(x.copy()) if self.offers("label") else x.copy()
+        if not self.offers("label"):
+            return x.copy()
+        # Thousands of new lists set off a collection of the whole process, which takes longer than making them.
+        pause = len(x) > MANY_VARIABLES and gc.isenabled()
+        try:
+            if pause:
+                gc.disable()
+            return self.problem.label(x.copy())
+        finally:
+            if pause:
+                gc.enable()
 
     def unlabel(self, solution: Any) -> np.ndarray:
         if not self.offers("unlabel"):
@@ -103,7 +118,10 @@ class Task:
 
     def judge(self, x: np.ndarray) -> Verdict:
         """Score a solution with the problem's own objective and violation, uncompiled."""
-        return self.verdict(x, call(self.problem, x))
+        began = time.perf_counter() - compile_clock.seconds
+        outcome = call(self.problem, x)
+        self.judging = time.perf_counter() - compile_clock.seconds - began
+        return self.verdict(x, outcome)
 
     def verdict(self, x: np.ndarray, outcome: tuple[Any, Any] | Failure) -> Verdict:
         """What the outcome of `call` means, wherever that ran."""

@@ -1,5 +1,6 @@
 """Greedy construction."""
 
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from hillwise.core.budget import require_number
 from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.search import Method, Search
 from hillwise.core.task import Candidate, Task
+from hillwise.core.team import SLICE_SECONDS
 from hillwise.learning.model import Model
 from hillwise.methods.baselines.relay import Relay
 from hillwise.methods.baselines.rollout import Rollouts
@@ -59,6 +61,8 @@ class Greedy(Method):
             return LEARNERS[self.model.method](model=self.model).start(task, rng, worker)
         if self.model:
             return TABULAR[self.model.method](model=self.model, episodes=0).start(task, rng, worker)
+        if task.offers("drafts"):
+            return _Drafting(task)
         if task.offers("greedy"):
             return _Built(task.candidate(task.returned("greedy", task.problem.greedy())))
         if task.offers("step") and task.offers("priority"):
@@ -68,7 +72,7 @@ class Greedy(Method):
 
 @dataclass
 class _Built(Search):
-    solution: Candidate
+    solution: Candidate | None
     evaluations: int = 1
     finished: str = "finished"
 
@@ -77,3 +81,21 @@ class _Built(Search):
 
     def best(self, beating: Candidate | None) -> Candidate | None:
         return self.solution
+
+
+class _Drafting(_Built):
+    """A rule that works in pieces. It counts as one evaluation, once it is done."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(None, 0, "")
+        self.task, self.drafts = task, iter(task.problem.drafts())
+        self.advance(1)
+
+    def advance(self, limit: int) -> None:
+        task, pause = self.task, time.perf_counter() + SLICE_SECONDS
+        for draft in self.drafts:
+            if draft is not None and (found := task.candidate(task.returned("drafts", draft))).beats(self.solution):
+                self.solution = found
+            if time.perf_counter() > pause:
+                return
+        self.evaluations, self.finished = 1, "finished"

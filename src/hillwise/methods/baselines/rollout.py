@@ -13,6 +13,7 @@ from hillwise.core.task import Task
 from hillwise.methods.tree.steps import Tree, TreeSearch
 
 ROOT, CURRENT = 0, 1
+MANY_ACTIONS = 2048  # of a variable, from which it pays to draw actions until one is allowed
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Rollout(Kernel):
     actions: np.ndarray
     greedy: bool
     """A greedy rollout ends at its first solution. After each dead end it takes more of its actions at random."""
+    built: int = 0
     dead_ends: int = 0
     depth: int = 0
     value: float = 0.0
@@ -35,6 +37,7 @@ class Rollout(Kernel):
             if variable < 0:
                 if tree.improves(self.value):
                     copy(tree.best_actions, self.actions)
+                self.built += 1
                 self.begin()
                 continue
             action = self.actions[variable] = self.choose(state, variable)
@@ -45,7 +48,7 @@ class Rollout(Kernel):
                 self.begin()
 
     def done(self) -> bool:
-        return self.greedy and self.tree.best > -math.inf
+        return self.greedy and self.built > 0
 
     def begin(self) -> None:
         self.rows.copy(CURRENT, ROOT)
@@ -57,7 +60,12 @@ class Rollout(Kernel):
         """An allowed action, or -1 if there is none."""
         tree, choice, highest = self.tree, -1, -math.inf
         by_rule = self.greedy and self.rng.random() * len(self.actions) >= math.log2(1 + self.dead_ends)
-        for action in range(tree.sizes[variable]):
+        size = tree.sizes[variable]
+        for _ in range(size // 16 if size > MANY_ACTIONS and not by_rule else 0):
+            action = self.rng.below(size)
+            if tree.allowed(state, variable, action):
+                return action
+        for action in range(size):
             if tree.allowed(state, variable, action):
                 priority = tree.priority(state, variable, action) if by_rule else self.rng.random()
                 if choice < 0 or priority > highest:
@@ -72,6 +80,9 @@ class Rollouts(TreeSearch):
         self.engine = Rollout(self.tree, Random.drawn_from(rng), Rows.holding(self.root, 2), actions, greedy)
         self.engine.begin()
         self.run = task.bind(self.engine)
+
+    def in_first_pass(self) -> bool:
+        return False  # a baseline gets no help
 
     def advance(self, limit: int) -> None:
         self.tree.limit = limit

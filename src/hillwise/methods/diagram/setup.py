@@ -15,7 +15,8 @@ from hillwise.methods.diagram.guide import FIXED, LEARNED, MIN_IN_STATE, PRODUCT
 from hillwise.methods.diagram.links import Links, degree_order, path_order
 from hillwise.methods.diagram.survey import NODE_FEATURES, VARIABLE_FEATURES, Survey
 from hillwise.methods.diagram.trace import NODE_BYTES, Trace
-from hillwise.methods.tree.steps import MEMORY, Tree
+from hillwise.methods.tree.memory import allowance
+from hillwise.methods.tree.steps import Tree
 
 KINDS = ("restricted", "relaxed")
 HOOKS = ("root", "step", "merge")
@@ -59,7 +60,7 @@ class Blueprint:
     def widest(self, traced: bool) -> int:
         """The width whose diagram fits in memory."""
         node = 2 * (8 * state_words(self.root) + 100) + traced * (self.n + 1) * NODE_BYTES
-        return max(1, min(WIDEST, MEMORY // 2 // (node * self.fan)))
+        return max(1, min(WIDEST, allowance(self.task) // 2 // (node * self.fan)))
 
     def require_fits(self, width: int, traced: bool) -> int:
         if width > (widest := self.widest(traced)):

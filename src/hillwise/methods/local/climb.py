@@ -15,6 +15,7 @@ from hillwise.methods.local.guidance import Shaped, ShapedSearch
 from hillwise.methods.local.walk import Walk
 
 CURRENT, ANCHOR = 1, 2
+LONG_CLIMB = 2048  # evaluations after which the rules' weights rise, while no feasible state has been met
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +86,8 @@ class Climber(Kernel):
         if gain >= 0:
             walk.take(state, move)
         self.failures = 0 if gain > 0 else self.failures + 1
+        if self.walk.penalised and walk.evaluations % LONG_CLIMB == 0 and min(walk.violation, walk.least_violation) > 0:
+            walk.adapt()
         return self.failures < self.patience
 
     def kick(self, state: State) -> None:

@@ -15,6 +15,7 @@ from hillwise.methods.local.search import LocalSearch
 from hillwise.methods.local.walk import Walk
 
 MOST_LOOKED_AT = 4096  # moves in one iteration
+LARGE, NARROWEST = 8192, 8  # variables from which the first iterations look at so few moves
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,11 +35,13 @@ class Tabu(Method):
         n, moves, touches = len(task.space), search.walk.moves, search.offers("touched")
         elements = min(2 * n if touches else moves, 1 << 20)
         shortest, longest = (self.tenure, self.tenure) if self.tenure else (2, max(2, min(n, MOST_LOOKED_AT) // 5))
+        widest = min(moves, MOST_LOOKED_AT, 16 * n + 16)
         engine = TabuSearch(
             search.walk,
             touches,
             until=np.zeros(1 << elements.bit_length(), np.int64),
-            window=min(moves, MOST_LOOKED_AT, 16 * n + 16),
+            window=min(widest, NARROWEST) if n >= LARGE else widest,
+            widest=widest,
             shortest=shortest,
             longest=longest,
             tenure=round(math.sqrt(shortest * longest)),
@@ -55,6 +58,8 @@ class TabuSearch(Kernel):
     until: np.ndarray
     """The iteration at which each element may change again. Its length is a power of two; elements wrap around."""
     window: int
+    """The moves looked at in an iteration. It grows whenever none of them gains, so a long descent stays quick."""
+    widest: int
     shortest: int
     longest: int
     tenure: int
@@ -101,6 +106,7 @@ class TabuSearch(Kernel):
     def move(self, state: State) -> None:
         walk = self.walk
         self.iteration += 1
+        self.window = min(self.window + (self.choice_gain <= 0), self.widest)
         if self.choice >= 0 and walk.gain(state, self.choice) > -math.inf:
             first, second = self.elements(state, self.choice)
             self.until[first] = self.until[second] = self.iteration + 1 + walk.rng.below(2 * self.tenure - 1)

@@ -16,9 +16,10 @@ from hillwise.learning.model import Model
 from hillwise.methods.policy.decoding import Decoding
 from hillwise.methods.policy.learner import decoding, is_policy
 from hillwise.methods.tree.layers import Layers
-from hillwise.methods.tree.steps import MEMORY, TreeSearch
+from hillwise.methods.tree.memory import allowance
+from hillwise.methods.tree.steps import TreeSearch
 
-LONGEST_TRAIL = MEMORY // 2 // 12  # entries
+TRAIL_BYTES = 12  # of an entry
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,9 +51,11 @@ class BeamSearch(TreeSearch):
         self.widens, self.proved = widens, math.inf
         self.dominates = offers(self.tree.problem, "resource")
         # Half of the memory is for the rows, and half for the trail. Sorted layers are mostly far below the width.
-        self.widest = max(1, MEMORY // 2 // (3 * (8 * state_words(self.root) + 80)))
+        half = allowance(task) // 2
+        self.longest_trail = half // TRAIL_BYTES
+        self.widest = max(1, half // (3 * (8 * state_words(self.root) + 80)))
         if not self.dominates:
-            self.widest = max(1, min(self.widest, LONGEST_TRAIL // max(1, len(self.tree.sizes))))
+            self.widest = max(1, min(self.widest, self.longest_trail // max(1, len(self.tree.sizes))))
         if width > self.widest:
             log.warning("the beam is narrowed to a width of %d, to fit in memory", self.widest)
         self.engine = self._layers(min(width, self.widest), Random.drawn_from(rng))
@@ -68,7 +71,7 @@ class BeamSearch(TreeSearch):
             width,
             figures=np.zeros((rows, 5)),
             origins=np.zeros((rows, 3), np.int32),
-            trail=np.zeros((max(layers, min(layers * width, LONGEST_TRAIL)), 3), np.int32),
+            trail=np.zeros((max(layers, min(layers * width, self.longest_trail)), 3), np.int32),
             pool=np.arange(width, rows),
             spare=np.zeros(rows - width, np.int64),
             keys=np.zeros(rows - width),
@@ -88,6 +91,9 @@ class BeamSearch(TreeSearch):
             self.finished = "finished"
         elif self.tree.best >= self.tree.goal:
             self.finished = "target"
+
+    def in_first_pass(self) -> bool:
+        return self.widens and self.engine.width == 1 and self.engine.size > 0
 
     def bound(self) -> float:
         return self.proved

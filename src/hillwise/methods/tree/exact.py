@@ -12,10 +12,13 @@ from hillwise.core.task import Task
 from hillwise.methods.baselines.scan import Scanning
 from hillwise.methods.tree.depth_first import DepthFirst
 from hillwise.methods.tree.memo import Memo
-from hillwise.methods.tree.steps import MEMORY, TreeSearch, lengthened
+from hillwise.methods.tree.memory import allowance
+from hillwise.methods.tree.steps import TreeSearch, lengthened
 
 LEVELS = ("values", "bases", "path")
 ENTRIES = ("variables", "actions", "ceilings", "priorities")
+ENTRY_BYTES = 32
+LONGEST_COPY = 2**24  # bytes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,13 +43,16 @@ class Exact(Method):
 class _Proof(TreeSearch):
     """The first worker starts at the root; the others wait to be given work."""
 
+    breadth = 1
+
     def __init__(self, options: Exact, task: Task, rng: np.random.Generator, worker: int) -> None:
         super().__init__(task)
+        self.memory = allowance(task)
         tree, rows, branches = self.tree, Rows.holding(self.root, 4), task.offers("branch")
         self.engine = DepthFirst(
             tree,
             rows,
-            Memo.of(rows, MEMORY // 4 if options.cache and not branches else 0),
+            Memo.of(rows, self.memory // 4 if options.cache and not branches else 0),
             branches,
             looks_ahead=tree.bounded and not tree.ranks and not branches,
             fan=len(tree.sizes) if branches else int(tree.sizes.max(initial=0)),
@@ -78,10 +84,13 @@ class _Proof(TreeSearch):
         engine = self.engine
         if engine.memo.crowded():
             engine.memo.grow()
-        levels = len(engine.values) if levels <= len(engine.values) else min(2 * levels, len(self.tree.sizes) + 3)
-        entries = len(engine.actions) if entries <= len(engine.actions) else 2 * entries + 64
-        if levels * (engine.rows.words[0].nbytes + 32) + 32 * entries > MEMORY:
+        level_bytes = engine.rows.words[0].nbytes + 32
+        most_levels = min(len(self.tree.sizes) + 3, self.memory * 3 // 4 // level_bytes)
+        most_entries = (self.memory - most_levels * level_bytes) // ENTRY_BYTES
+        if levels > most_levels or entries > most_entries:
             return False
+        levels = _room(len(engine.values), levels, most_levels, level_bytes)
+        entries = _room(len(engine.actions), entries, most_entries, ENTRY_BYTES)
         engine.rows.words = lengthened(engine.rows.words, levels)
         for name in LEVELS + ENTRIES:
             setattr(engine, name, lengthened(getattr(engine, name), levels if name in LEVELS else entries))
@@ -104,3 +113,10 @@ class _Proof(TreeSearch):
         return (
             float(self.engine.ceilings[: self.engine.top].max(initial=-math.inf)) if self.engine.started else math.inf
         )
+
+
+def _room(length: int, needed: int, most: int, size: int) -> int:
+    """A long array gets all its room at once: zeros cost nothing until they are used, but a copy holds up Ctrl-C."""
+    if needed <= length:
+        return length
+    return most if needed * size > LONGEST_COPY else min(2 * needed + 16, most)

@@ -10,12 +10,10 @@ from hillwise.core.bridge import Kernel
 from hillwise.core.derived.steps import DerivedSteps
 from hillwise.core.errors import InputError
 from hillwise.core.protocol import Problem, offers
-from hillwise.core.search import Search
+from hillwise.core.search import Method, Search
 from hillwise.core.spaces import Space
 from hillwise.core.states import State, require_state
 from hillwise.core.task import Candidate, Task, slack
-
-MEMORY = 2**29  # bytes for each worker of a tree search
 
 
 @dataclass
@@ -88,6 +86,9 @@ class Tree(Kernel):
 class TreeSearch(Search):
     """The Python side that the searches over steps share."""
 
+    breadth = 100
+    """About the most evaluations that the first pass spends on a variable."""
+
     def __init__(self, task: Task, tree: Tree | None = None) -> None:
         self.task, self.tree = task, tree or Tree.of(task)
         self.root = require_state(self.tree.problem.root(), "root")
@@ -99,6 +100,16 @@ class TreeSearch(Search):
         if self.task.offers("initial"):
             self.first = self.task.candidate(self.task.initial(rng))
             self.evaluations = self.tree.evaluations = 1
+
+    def opening(self) -> Method | None:
+        from hillwise.methods.baselines.greedy import Greedy  # which is itself built on these searches
+
+        has_rule = self.task.offers("greedy") or (self.task.offers("step") and self.tree.ranks)
+        return Greedy() if has_rule and self.tree.best == -math.inf and self.in_first_pass() else None
+
+    def in_first_pass(self) -> bool:
+        """Whether it has not yet been down to the last variable."""
+        return self.evaluations <= len(self.tree.sizes) * self.breadth
 
     def hear(self, incumbent: float, goal: float) -> None:
         self.tree.goal = goal

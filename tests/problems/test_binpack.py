@@ -95,7 +95,7 @@ def test_published_optima_are_proved(data, name, bins):
     assert (result.status, result.value, len(result.solution)) == ("optimal", bins, bins)
 
 
-@pytest.mark.parametrize("method", ["auto", "exact", "beam"])
+@pytest.mark.parametrize("method", ["auto", "exact", "greedy", "anneal", "random"])
 def test_an_oversize_item_makes_it_infeasible(method):
     result = solve(BinPacking([13, 17], 10), method)
     assert (result.status, result.solution) == ("infeasible", None)

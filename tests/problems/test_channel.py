@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import hillwise as hw
 from hillwise.core.random import Random
+from hillwise.problems.channel.left_edge import left_edge
 
 DOGLEGS = st.sampled_from(["none", "pins"])
 
@@ -185,3 +186,17 @@ def test_deutschs_channel(data, doglegs, tracks, bound):
     result = hw.solve(channel, evaluations=200_000, workers=1)
     assert (channel.density, result.value, result.bound) == (19, tracks, bound)
     assert wires_are_apart(channel, result.solution)
+
+
+@given(channels(14, 6))
+def test_the_left_edge_rule_routes_whatever_has_no_cycle(channel):
+    if not channel.cycle:
+        assert wires_are_apart(channel, channel.label(left_edge(channel.pieces)))
+
+
+def test_a_routing_does_not_depend_on_its_pauses(monkeypatch):
+    (channel,) = hw.read("channel", "random:columns=300")
+    whole = channel.greedy()
+    monkeypatch.setattr("hillwise.problems.channel.filling.STRETCH", 0)
+    assert sum(draft is None for draft in channel.drafts()) >= channel.least
+    assert hw.solve(channel, "greedy", evaluations=1).x.tolist() == whole.tolist()

@@ -115,3 +115,14 @@ def test_families_have_the_stated_number_of_edges():
     (attached,), (uniform,) = hw.read("mis", "ba:n=100,m=4"), hw.read("mis", "er:n=300,p=0.2")
     assert len(attached.neighbours) // 2 == nx.barabasi_albert_graph(100, 4).number_of_edges()
     assert len(uniform.neighbours) / (300 * 299) == pytest.approx(0.2, abs=0.01)
+
+
+def test_a_beam_beats_the_greedy_rule_on_a_sparse_graph():
+    (problem,) = hw.read("mis", "er:n=400,p=0.03")
+    assert hw.solve(problem, "beam", width=16, evaluations=10**6, workers=1).value > hw.solve(problem, "greedy").value
+
+
+def test_auto_bounds_a_sparse_graph_more_tightly_than_exact():
+    (problem,) = hw.read("mis", "ba:n=260,m=4")
+    auto, exact = (hw.solve(problem, method, evaluations=150_000, workers=1) for method in ("auto", "exact"))
+    assert auto.value <= auto.bound < exact.bound - 5

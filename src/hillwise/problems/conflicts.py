@@ -41,6 +41,8 @@ class Conflicts:
     edges_conflict: bool
     weighted: bool
     sparse: bool
+    chances: np.ndarray
+    """By its number of open conflicts, about the chance that a vertex is in the best set."""
 
     check_indices = False
     FIGURES = ("conflicts", "weight closed", "conflicts removed", "conflicts within", "best rival")
@@ -64,7 +66,9 @@ class Conflicts:
         starts = np.concatenate([[0], np.cumsum(np.bincount(tails, minlength=size))])
         weighted, sparse = bool((weights[vertices] != 1).any()), bool(rows and matrix.mean() < SPARSE)
         neighbours = heads[np.argsort(tails, kind="stable")]
-        return cls(vertices, weights[vertices], starts, neighbours, as_sets(matrix), edges_conflict, weighted, sparse)
+        chances = (1 + 0.8 * np.log(np.arange(rows).clip(1))) / np.arange(1, rows + 1)
+        kinds = edges_conflict, weighted, sparse
+        return cls(vertices, weights[vertices], starts, neighbours, as_sets(matrix), *kinds, chances)
 
     def everything(self) -> Candidates:
         n, words = len(self.vertices), full_set(len(self.vertices))
@@ -114,6 +118,19 @@ class Conflicts:
             return self.weights[vertex] / (self.degree(state, vertex) + 1)
         edges = self.starts[vertex + 1] - self.starts[vertex]
         return self.weights[vertex] / (edges + 1 if self.edges_conflict else len(self.weights) - edges)
+
+    def expected(self, state: Candidates) -> float:
+        """A guess at the weight to come: Caro and Wei's bound, raised by a logarithm as in a random graph."""
+        total = 0.0
+        for word in range(len(state.open)):
+            bits = state.open[word]
+            while bits:
+                vertex, bits = 64 * word + lowest_bit(bits), without_lowest_bit(bits)
+                if len(self.matrix):
+                    total += self.weights[vertex] * self.chances[self.degree(state, vertex)]
+                else:
+                    total += self.promise(state, vertex)
+        return total
 
     def describe(self, state: Candidates, vertex: int, out: np.ndarray) -> None:
         """Write FIGURES on the open vertices that conflict with this one; zeros in a large graph."""

@@ -31,6 +31,15 @@ def _text(label: Any) -> str:
     return str([_text(part) for part in label]) if isinstance(label, tuple | list) else str(label)
 
 
+def item_names(names: Sequence[Any] | None, count: int) -> list[Any] | None:
+    if names is None:
+        return None
+    names = [name.item() if isinstance(name, np.generic) else name for name in names]
+    if not len(names) == len(set(map(str, names))) == count:
+        raise InputError(f"names must give each of the {count} items a name of its own")
+    return names
+
+
 def chosen_labels(x: np.ndarray, labels: Sequence[Any]) -> list[Any]:
     return [labels[at] for at in np.flatnonzero(x).tolist()]
 

@@ -39,7 +39,8 @@ class MaxCut(GraphProblem):
         self.weights = summable(self.graph.weights, headroom=2)
 
     def objective(self, x: np.ndarray) -> float:
-        return self.graph.weights[x[self.tails] > x[self.neighbours]].sum()
+        side = x.astype(np.int8)  # which fits the processor's cache
+        return self.graph.weights[side.take(self.tails) > side.take(self.neighbours)].sum()
 
     def effort(self) -> dict[str, float]:
         n = len(self.graph)

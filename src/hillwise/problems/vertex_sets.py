@@ -63,6 +63,9 @@ class VertexSet(GraphProblem):
     def effort(self) -> dict[str, float]:
         n = len(self.graph)
         proof = 0.8 if n <= 400 else 0.3 if n <= 5000 or not self.edges_conflict else 0.0
+        if self.edges_conflict and 100 < n <= 500 and 4.5 * n <= len(self.neighbours) <= 12 * n:
+            # Here groups give loose bounds, and too few vertices dominate their neighbours for `exact` to get far.
+            return {"exact": 0.25 * proof, "anneal": 1 - proof, "diagram": 0.75 * proof}
         return {"exact": proof, "anneal": 1 - proof}
 
     # Moves: drop a chosen vertex, or choose one and drop those that conflict with it.
@@ -149,6 +152,10 @@ class VertexSet(GraphProblem):
 
     def bound(self, state: Candidates, depth: int) -> float:
         return self.conflicts.cover(state, np.inf, state.scratch_listed, state.scratch_bounds)[1]
+
+    def estimate(self, state: Candidates, depth: int) -> float:
+        """For beams alone. Diagrams, which pass a depth of 0, rank their many nodes by value."""
+        return self.conflicts.expected(state) if depth else 0.0
 
     def branch(self, state: Candidates, need: float, variables: np.ndarray, bounds: np.ndarray) -> int:
         return self.conflicts.branch(state, need, variables, bounds)

@@ -1,5 +1,6 @@
 """Bin packing's input and objective, and the hooks that lead to its moves and steps."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
@@ -19,7 +20,7 @@ from hillwise.problems.binpack.completion import Completion, Stock
 from hillwise.problems.binpack.exchanges import Exchanges, Packing
 from hillwise.problems.binpack.first_fit import first_fit
 from hillwise.problems.binpack.shifts import Shifts
-from hillwise.problems.labels import positions
+from hillwise.problems.labels import item_names, positions
 from hillwise.problems.pictures.items import plot_bins
 
 MOVES = ("exchanges", "single")
@@ -51,9 +52,7 @@ class BinPacking:
             raise InputError(f"a size cannot be negative, but that of item {np.argmax(self.sizes < 0) + 1} is")
         if self.sizes.sum() > LARGEST_EXACT:
             raise InputError("the sizes have too many digits to add exactly; round them, or use a larger unit")
-        self.names = None if names is None else [n.item() if isinstance(n, np.generic) else n for n in names]
-        if self.names is not None and not len(self.names) == len(set(map(str, self.names))) == len(self.sizes):
-            raise InputError(f"names must give each of the {len(self.sizes)} items a name of its own")
+        self.names = item_names(names, len(self.sizes))
 
     def __repr__(self) -> str:
         return f"BinPacking({len(self.sizes)} items, capacity {self._text(self.capacity)})"
@@ -68,7 +67,12 @@ class BinPacking:
         """The size by which bins overflow, in all."""
         return np.maximum(np.bincount(x, self.sizes) - self.capacity, 0).sum() / self.scale
 
+    def best_possible(self) -> float:
+        return math.inf if (self.sizes > self.capacity).any() else -math.inf
+
     def effort(self) -> dict[str, float]:
+        if len(self.sizes) <= 12:  # a proof takes less time than starting a second method
+            return {"exact": 1.0}
         if len(self.sizes) <= 1000:
             return {"exact": 0.15, "temper": 0.65, "beam": 0.2}
         return {"exact": 0.1, "anneal": 0.9}
@@ -177,13 +181,12 @@ class BinPacking:
         return self.names or range(1, len(self.sizes) + 1)
 
     def label(self, x: np.ndarray) -> list[list[Any]]:
-        labels = self._labels()
-        return [[labels[item] for item in items] for items in self._bins(x)]
+        return self._bins(x, self._labels())
 
-    def _bins(self, x: np.ndarray) -> list[list[int]]:
-        """The bins in use, in the order of their first items."""
-        bins: dict[int, list[int]] = {}
-        for item, chosen in enumerate(x.tolist()):
+    def _bins(self, x: np.ndarray, labels: Sequence[Any] = ()) -> list[list[Any]]:
+        """The bins in use, in the order of their first items, which are numbers from 0 unless there are labels."""
+        bins: dict[int, list[Any]] = {}
+        for item, chosen in zip(labels or range(len(x)), x.tolist(), strict=True):
             bins.setdefault(chosen, []).append(item)
         return list(bins.values())
 

@@ -6,6 +6,7 @@ relieves most of it.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -17,6 +18,7 @@ from hillwise.problems.channel.zones import Zones
 
 LAST, HORIZON, ZONE, NEED, SCALE, BEST = range(6)
 SMALLEST = 1e-9  # of reliefs
+STRETCH = 2_000_000  # looks at pieces and members of zones between two pauses
 
 
 class Progress(NamedTuple):
@@ -53,27 +55,36 @@ class Filling:
 
     @classmethod
     def of(cls, pieces: Pieces, zones: Zones, steepness: float, credit: float) -> Self:
-        prequel, sequel = pieces.prequels(), np.full(len(pieces.net), NONE)
-        sequel[prequel[prequel != NONE]] = np.flatnonzero(prequel != NONE)
-        onward = np.searchsorted(pieces.first, pieces.last, "right")
-        powers = np.maximum(steepness ** -np.arange(128.0), SMALLEST)
-        return cls(
-            pieces, zones, onward, sequel, prequel, np.argsort(zones.below, kind="stable"), steepness, credit, powers
-        )
+        order = pieces.onward(), pieces.sequels(), pieces.prequels(), np.argsort(zones.below, kind="stable")
+        return cls(pieces, zones, *order, steepness, credit, np.maximum(steepness ** -np.arange(128.0), SMALLEST))
 
     def root(self) -> Progress:
-        """Python only, as are the next two."""
-        return self._follow(np.zeros(0, np.int64))[0]
+        """Python only, as are the next three."""
+        replay = self._replay(np.zeros(0, np.int64))
+        bind(replay)()
+        return replay.state
 
-    def tracks(self, actions: np.ndarray | None = None) -> np.ndarray:
-        """The track of each piece after all steps: the given ones, or those of the plans."""
-        return self._follow(np.full(len(self.onward), NONE) if actions is None else actions)[1]
+    def tracks(self, actions: np.ndarray) -> np.ndarray:
+        """The track of each piece after these steps."""
+        replay = self._replay(actions)
+        replay.last_track = len(actions)
+        bind(replay)()
+        return replay.x
 
-    def _follow(self, actions: np.ndarray) -> tuple[Progress, np.ndarray]:
+    def planned(self) -> Iterator[np.ndarray | None]:
+        """None after each short stretch of work, and at last the track of each piece if all plans are followed."""
+        replay = self._replay(np.full(n := len(self.onward), NONE))
+        run = bind(replay)
+        while replay.at < n:
+            replay.last_track += 1 + STRETCH // (8 * n + len(self.zones.members))
+            run()
+            yield None
+        yield replay.x
+
+    def _replay(self, actions: np.ndarray) -> "_Replay":
         n = len(self.onward)
         state = Progress(np.zeros(n, bool), np.zeros(n, np.float32), np.zeros(6, int), np.zeros(1), np.zeros(n + 1))
-        bind(_Replay(self, state, actions, x := np.zeros(n, np.int64)))()
-        return state, x
+        return _Replay(self, state, actions, np.zeros(n, np.int64))
 
     def open_track(self, state: Progress) -> None:
         marks, relief, scale = state.marks, state.scratch, 0
@@ -175,11 +186,15 @@ class _Replay(Kernel):
     state: Progress
     actions: np.ndarray
     x: np.ndarray
+    last_track: int = 0
+    """It pauses after the first step on this one."""
+    track: int = -1
+    at: int = 0
 
     def run(self) -> None:
-        self.filling.open_track(self.state)
-        track = -1
-        for action in self.actions:
-            piece = self.state.marks[BEST] if action == NONE else action
-            track += int(self.filling.step(self.state, piece))
-            self.x[piece] = track
+        if self.at == 0:
+            self.filling.open_track(self.state)
+        while self.at < len(self.actions) and self.track < self.last_track:
+            piece = self.state.marks[BEST] if self.actions[self.at] == NONE else self.actions[self.at]
+            self.track += int(self.filling.step(self.state, piece))
+            self.x[piece], self.at = self.track, self.at + 1

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from hillwise.core.bridge import native
+
 DOWN, UP = range(2)
 NONE = -1
 
@@ -31,6 +33,21 @@ def met_by(pins: np.ndarray, net: np.ndarray, first: np.ndarray, last: np.ndarra
     found = order[np.array([np.searchsorted(starts, here, side) for side in ("left", "right")]) - 1]
     found[(net[found] != pins) | (first[found] > columns) | (last[found] < columns)] = NONE
     return np.where(found == NONE, found[::-1], found)
+
+
+def _lengthen(
+    starts: np.ndarray, links: np.ndarray, waiting: np.ndarray, queue: np.ndarray, lengths: np.ndarray
+) -> None:
+    """Breadth first from the pieces of length 1, so the last link that a piece waits for is on its longest chain."""
+    head, tail = 0, 0
+    for piece in range(len(lengths)):
+        queue[tail], tail = piece, tail + lengths[piece]
+    while head < tail:
+        piece, head = queue[head], head + 1
+        for other in links[starts[piece] : starts[piece + 1]]:
+            waiting[other] -= 1
+            if waiting[other] == 0:
+                lengths[other], queue[tail], tail = lengths[piece] + 1, other, tail + 1
 
 
 @dataclass
@@ -63,15 +80,10 @@ class Pieces:
 
     def chains(self, way: int) -> np.ndarray:
         """Python only, as is all below. The most pieces in a chain of constraints from each; 0 if it meets a cycle."""
-        links, starts, waiting = self.links.tolist(), self.starts[1 - way].tolist(), np.diff(self.starts[way]).tolist()
-        lengths, queue = [0 if count else 1 for count in waiting], np.flatnonzero(np.equal(waiting, 0)).tolist()
-        for piece in queue:
-            for other in links[starts[piece] : starts[piece + 1]]:
-                waiting[other] -= 1
-                if not waiting[other]:
-                    lengths[other] = lengths[piece] + 1
-                    queue.append(other)
-        return np.array(lengths, np.int64)
+        waiting = np.diff(self.starts[way])
+        lengths = (waiting == 0).astype(np.int64)
+        native(_lengthen, self.starts[1 - way], self.links, waiting, np.zeros_like(waiting), lengths)
+        return lengths
 
     def cycle(self, stuck: np.ndarray) -> list[int]:
         """A shortest cycle through some piece, from above. The `stuck` pieces are those with a cycle below them."""
@@ -94,6 +106,16 @@ class Pieces:
         order, prequels = np.lexsort((self.first, self.net)), np.full(len(self.net), NONE)
         prequels[order[1:]] = np.where(np.diff(self.net[order]), NONE, order[:-1])
         return prequels
+
+    def sequels(self) -> np.ndarray:
+        """The piece of the same net that begins where each ends, or NONE."""
+        prequels, sequels = self.prequels(), np.full(len(self.net), NONE)
+        sequels[prequels[prequels != NONE]] = np.flatnonzero(prequels != NONE)
+        return sequels
+
+    def onward(self) -> np.ndarray:
+        """The first piece that lies wholly to the right of each."""
+        return np.searchsorted(self.first, self.last, "right")
 
     def begins(self) -> np.ndarray:
         """The first column of each piece that its net has not covered before."""

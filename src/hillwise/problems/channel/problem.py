@@ -1,6 +1,7 @@
 """Channel routing's input and referee, and the hooks that lead to its moves and steps."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from os import PathLike
@@ -17,6 +18,7 @@ from hillwise.formats.decimals import numeric_array
 from hillwise.formats.limits import LIMITS, check_count
 from hillwise.problems.channel.filling import NEED, Filling, Progress
 from hillwise.problems.channel.groups import FEATURES, Grouping, Groups
+from hillwise.problems.channel.left_edge import left_edge
 from hillwise.problems.channel.picture import draw
 from hillwise.problems.channel.pieces import DOWN, UP, Pieces, cut, met_by
 from hillwise.problems.channel.zones import Zones
@@ -26,6 +28,8 @@ DOGLEGS = ("none", "pins")
 PLANS = ((3.0, 0.1), (2.0, 0.1), (6.0, 0.1), (3.0, 0.03), (1.5, 0.1), (3.0, 0.25))  # steepness and credit, best first
 MOST_EXPLAINED = 12  # constraints of a cycle
 MOST_PLANNED = 20_000_000  # pieces times tracks, over all the plans that `greedy` tries
+QUICKLY_PLANNED = 200_000  # pieces times tracks, beyond which the left-edge rule gives a first answer
+LARGE = 5000  # pieces
 
 
 class Channel:
@@ -119,20 +123,27 @@ class Channel:
         return self.least
 
     def effort(self) -> dict[str, float]:
-        if len(self.net) <= 5000:
+        if len(self.net) <= LARGE:
             return {"greedy": 0.1, "exact": 0.25, "beam": 0.65}
-        return {"greedy": 0.1, "beam": 0.9}
+        return {"greedy": 0.9, "beam": 0.1}
 
     def greedy(self) -> np.ndarray:
         """Fill each track by its plan. Of a few ways to plan, the best counts."""
-        best = self._track_each()
-        for plan in () if self.cycle else PLANS[: 1 + int(MOST_PLANNED / max(1, len(best) * self.least))]:
-            if self.objective(best) > self.least:
-                best = min(best, Filling.of(self.pieces, self.zones, *plan).tracks(), key=self.objective)
-        return best
+        return min((x for x in self.drafts() if x is not None), key=self.objective)
+
+    def drafts(self) -> Iterator[np.ndarray | None]:
+        n = len(self.net)
+        yield (x := self._track_each() if self.cycle or n * self.least <= QUICKLY_PLANNED else left_edge(self.pieces))
+        for plan in () if self.cycle else PLANS[: 1 + int(MOST_PLANNED / max(1, n * self.least))]:
+            if self.objective(x) <= self.least:
+                return
+            for draft in Filling.of(self.pieces, self.zones, *plan).planned():
+                x = x if draft is None else draft
+                yield draft
 
     def initial(self, rng: np.random.Generator) -> np.ndarray:
-        return self._track_each()
+        """A track for each piece, unless local search would take minutes to come down from that."""
+        return self._track_each() if self.cycle or len(self.net) <= LARGE else left_edge(self.pieces)
 
     def _track_each(self) -> np.ndarray:
         return np.argsort(np.argsort(self.chains[UP], kind="stable"))

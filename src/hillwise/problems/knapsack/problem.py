@@ -18,7 +18,7 @@ from hillwise.formats.knapsack import read_knapsack
 from hillwise.formats.limits import LIMITS
 from hillwise.problems.knapsack.bounds import Relaxation
 from hillwise.problems.knapsack.bundles import bundle_starts
-from hillwise.problems.labels import chosen_bits, chosen_labels
+from hillwise.problems.labels import chosen_bits, chosen_labels, item_names
 from hillwise.problems.pictures.items import plot_knapsack
 
 MOST_DRAWN = 20  # items
@@ -55,9 +55,7 @@ class Knapsack:
         if self.weights.sum() > LARGEST_EXACT:
             raise InputError("the weights have too many digits to add exactly; round them, or use a larger unit")
         self.values, self.value_scale = _summable(floats)
-        self.names = None if names is None else [n.item() if isinstance(n, np.generic) else n for n in names]
-        if self.names is not None and not len(self.names) == len(set(map(str, self.names))) == len(floats):
-            raise InputError(f"names must give each of the {len(floats)} items a name of its own")
+        self.names = item_names(names, len(floats))
 
     def __repr__(self) -> str:
         return f"Knapsack({len(self.values)} items, capacity {unscaled_text(self.capacity, self.weight_scale)})"
@@ -73,6 +71,8 @@ class Knapsack:
         return max(0, self.weights[x == 1].sum() - self.capacity) / self.weight_scale
 
     def effort(self) -> dict[str, float]:
+        if len(self.values) <= 16:  # the whole tree takes less time than starting a second method
+            return {"exact": 1.0}
         if len(self.values) <= 2000:
             return {"exact": 0.1, "beam": 0.85, "anneal": 0.05}
         return {"exact": 0.2, "beam": 0.6, "anneal": 0.2}  # among many items, a few swaps often meet the bound

@@ -82,6 +82,8 @@ class TSP:
         return legs(self.cities, x, np.roll(x, -1))[: self.n if self.n > 1 else 0].sum()
 
     def effort(self) -> dict[str, float]:
+        if self.n <= 12:  # a proof takes less time than starting a second method
+            return {"exact": 1.0}
         proof = 0.7 if self.n <= 35 else 0.3 if self.n <= 60 else 0.02 if self.n <= MOST_SPANNED else 0.0
         return {"climb": 1 - proof, "exact": proof}
 

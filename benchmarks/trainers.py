@@ -8,6 +8,7 @@ It measures `train` as the survey measures `solve`. The time includes set-up, va
 
 import argparse
 import contextlib
+import gc
 import logging
 import math
 import os
@@ -42,6 +43,8 @@ class TrainingWatch(Watch):
 def measure(cell, instances, pipe):
     resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
     method, learn = cell.method.split()
+    if cell.size == "many":
+        gc.collect()  # the first pass after a fork copies every page, which is no cost of training
     with tempfile.TemporaryDirectory() as folder:
         before, watch = peak_megabytes(), TrainingWatch(cell.seconds + PATIENCE)
         try:

@@ -12,6 +12,8 @@ from safetensors.numpy import save_file
 
 import hillwise as hw
 from examples.auction import Auction
+from hillwise.core.budget import Budget
+from hillwise.methods.evolution.diagrams import DiagramTraining
 
 SAMPLE = Path(__file__).with_name("model-format-1.safetensors")
 
@@ -79,6 +81,39 @@ def test_ctrl_c_leaves_the_best_model_in_the_file(tmp_path):
     assert same(hw.load(file).weights, model.weights)
 
 
+def test_ctrl_c_before_the_first_round_does_not_wait_for_a_set_up(monkeypatch, tmp_path):
+    def endless(*_):
+        signal.raise_signal(signal.SIGINT)
+        pytest.fail("the set-up went on")
+
+    monkeypatch.setattr(DiagramTraining, "validate", endless)
+    model = hw.train(graphs(3), "restricted", out=tmp_path / "model")
+    assert (model.training["interrupted"], model.training["validation"]) == (True, "not measured")
+    assert same(hw.load(tmp_path / "model").weights, model.initial)
+
+
+def test_a_round_that_is_cut_at_the_limit_leaves_time_to_validate_those_before(monkeypatch):
+    now, seen, advance, validate = [0.0], [], DiagramTraining.advance, DiagramTraining.validate
+
+    def spend(training, seconds):
+        for _ in range(seconds):
+            training.course.require_time()
+            now[0] += 1
+
+    monkeypatch.setattr(Budget, "elapsed", lambda _: now[0])
+    monkeypatch.setattr(DiagramTraining, "validate", lambda self, w: spend(self, 10) or validate(self, w))
+    monkeypatch.setattr(
+        DiagramTraining, "advance", lambda self, p: spend(self, 99 if p > 0.2 else 9) or advance(self, p)
+    )
+    hw.train(graphs(3), "restricted", seconds=100, callback=seen.append)
+    assert [(progress.seconds, progress.evaluations > 0) for progress in seen] == [(10, False), (95, True)]
+
+
+def test_a_short_training_says_what_it_had_no_time_for(caplog):
+    assert hw.train(graphs(1) * 20_000, "restricted", seconds=0).training["instances"] < 20_000
+    assert "of the 20,000 instances" in caplog.text and "no round of training ended" in caplog.text
+
+
 def test_an_older_model_is_never_lost(tmp_path):
     (file := tmp_path / "model.safetensors").write_bytes(SAMPLE.read_bytes())
     hw.train(graphs(), "restricted", evaluations=10_000, out=file, callback=lambda progress: True)
@@ -122,6 +157,7 @@ def test_a_model_that_does_not_fit_gets_a_clear_error(tmp_path):
         (lambda: hw.bound(graph, 2, model=dataclasses.replace(model, weights={})), "damaged"),
         (lambda: hw.load(tmp_path / "other.safetensors"), "not a hillwise model"),
         (lambda: hw.train([graph], "relaxed", resume=model), "learns restricted by es, not relaxed"),
+        (lambda: hw.train(hw.read("mis", "er:n=20001,p=0"), "relaxed"), "at most 20,000 variables"),
         (lambda: hw.train([graph, hw.MaxCut(graph.graph)]), "one problem"),
     ]:
         with pytest.raises(hw.InputError, match=message):

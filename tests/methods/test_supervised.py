@@ -118,6 +118,24 @@ def test_a_resumed_training_goes_on_as_the_first_would_have(method, form, tmp_pa
         assert np.array_equal(array, resumed.checkpoint[name]), name
 
 
+def test_a_forest_in_parts_predicts_as_a_whole_one_does(monkeypatch):
+    from hillwise.methods.supervised import forest
+
+    rng, predicted = np.random.default_rng(0), []
+    rows, labels = rng.normal(size=(2, 50, 3))
+    for part in (1000, 6):
+        monkeypatch.setattr(forest, "PART", part)
+        grown = None
+        for _ in range(2):
+            grown = forest.Forest(hw.Boosting(depth=2), 3, grown and grown.arrays())
+            grown.show(rows, labels)
+            for _ in range(5):
+                grown.grow()
+        predicted.append(grown.predict(rows))
+    assert (len(grown), len(grown.parts)) == (10, 5)
+    assert predicted[0] == pytest.approx(predicted[1], abs=1e-5)
+
+
 def test_labels_are_not_carried_over_to_other_instances():
     first = trained(ARRAYS[:30], "boosting", evaluations=1000)
     assert len(hw.train(ARRAYS[30:60], resume=first, evaluations=0).checkpoint["labels"]) == 0

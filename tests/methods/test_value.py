@@ -142,6 +142,17 @@ def test_a_run_does_not_depend_on_how_it_is_cut_or_on_compilation(method):
     assert whole.details()["weights"] == pytest.approx(cut.details()["weights"])
 
 
+def test_a_search_that_passes_over_a_whole_state_for_a_move_returns_early_with_the_same_walk(monkeypatch):
+    whole, cut = (started(NeedleWithMoves(), hw.Stage()) for _ in range(2))
+    whole.advance(300)
+    monkeypatch.setattr("hillwise.methods.local.guided.MOST_PASSED", 500)
+    cut.advance(300)
+    assert cut.evaluations < 100
+    while cut.evaluations < 300:
+        cut.advance(300)
+    assert whole.walk.rows.words.tolist() == cut.walk.rows.words.tolist()
+
+
 def test_stage_passes_its_published_figure_and_its_random_control(data):
     (problem,) = hw.read("binpack", data / "binpack" / "binpack2.txt#u250_13", moves="single")
     learned, random = (mean_bins(problem, "stage", 30, 100_000, weights=w) for w in ("learned", "random"))

@@ -94,7 +94,7 @@ class MovesEnv(ProblemEnv):
         return MoveEnvironment.of(self.task, **{"restarts": True, "seed": self.np_random, **self.options})
 
     def solution(self) -> np.ndarray:
-        local, state = self.inner.local, self.inner.current()
+        local, state = self.inner.search, self.inner.current()
         return (local.problem.from_state(state) if local.offers("from_state") else state) / self.task.space.sizes
 
     def act(self, action: int) -> float:

@@ -16,6 +16,7 @@ from hillwise.methods.evolution.networks import Networks
 from hillwise.methods.policy.learner import Learner
 
 WIDTHS = {"relaxed": 100, "restricted": 2}
+MOST_VARIABLES = 20_000  # of an instance to learn diagrams on, whose every layer scores them all
 LOSSES = 0.25
 """The weight of a loss beside a gain. Most changes to a good rule do harm, so at full weight the centre would retreat
 to where no change alters a choice."""
@@ -51,6 +52,11 @@ class EvolutionStrategies(Layered):
         given = [name for name in ("candidates", "population", "batch", "units") if getattr(self, name) is not None]
         if given := given + ["an executor"] * (course.executor is not None):
             raise InputError(f"{given[0]} is for learning steps or moves, not {course.learn} diagrams")
+        if (size := max(len(task.space) for task in course.tasks + course.held_out)) > MOST_VARIABLES:
+            raise InputError(
+                f"diagrams are learned on at most {MOST_VARIABLES:,} variables, got {size:,}; "
+                "a model trained on small instances also serves large ones"
+            )
         return DiagramTraining(course, self.width, self.noise, self.rate)
 
     def breed(self, inputs: int, ruled: bool, rng: np.random.Generator) -> "_Cloud":

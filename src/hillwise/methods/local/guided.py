@@ -16,6 +16,7 @@ from hillwise.methods.local.trust import Trust
 from hillwise.methods.local.walk import Walk
 
 WORTH = 3  # the column of the ledger that holds gamma V
+MOST_PASSED = 2**22  # variables that `measure` passes over in one call of an engine
 
 
 @dataclass(kw_only=True)
@@ -62,6 +63,7 @@ class GuidedWalk(Walk):
     """The most that the problem's features are trusted to add to a move's gain."""
     squares: float = 0.0
     looks: float = 0.0
+    passed: float = 0.0
 
     guided = True
     plain_gain, plain_take, plain_score, plain_resume = Walk.gain, Walk.take, Walk.score, Walk.resume
@@ -123,6 +125,9 @@ class GuidedWalk(Walk):
         self.worth = self.worth_after
 
     def measure(self, state: State, out: np.ndarray) -> None:
+        self.passed += self.size
+        if self.passed > MOST_PASSED:  # moves that need this cost far more than others, so their count tells no time
+            self.passed, self.limit = 0.0, min(self.limit, self.evaluations)
         for i in range(self.own):
             out[i] = 0.0
         if self.described:

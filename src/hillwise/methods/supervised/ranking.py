@@ -104,9 +104,9 @@ class Ranking(PolicyTraining):
             chances = softmax(prior + predicted)
             return chances - softmax(np.where(right, prior + predicted, -np.inf)), 2 * chances * (1 - chances) + 1e-6
 
-        matrix = self.ranker.forest.matrix(rows)
+        self.ranker.forest.show(rows)
         for _ in range(min(TREES, self.options.trees - len(self.ranker.forest))):
-            self.ranker.forest.grow(matrix, derivatives)
+            self.ranker.forest.grow(derivatives)
 
     def games(self) -> list[Game]:
         return list(self.arena.made.values())

@@ -101,6 +101,8 @@ class TableTraining(Training):
         self.features = [f"In{column + 1}" for column in range(layout.width)]
         self.labels, self.held_out = Labels(course.tasks), Labels(course.held_out)
         self.rounds, self.tabled, self.numbers_of = 0, 0, cache(numbers_of)
+        self.latest: Arrays | None = None
+        """The learner's weights, until it changes them."""
 
     @property
     def finished(self) -> bool:
@@ -130,17 +132,19 @@ class TableTraining(Training):
                 counts = f"{self.tabled:,} of the {len(self.labels.tasks):,}"
                 log.warning(f"half of the budget labelled {counts} instances; give more, or a quicker teacher")
         self.evaluations += self.learner.fit(*self.table, np.random.default_rng([self.course.seed, self.rounds]))
-        self.rounds += 1
+        self.rounds, self.latest = self.rounds + 1, None
 
     def weights(self) -> Arrays:
-        return self.learner.arrays() | self.layout.arrays()
+        self.latest = self.learner.arrays() | self.layout.arrays()
+        return self.latest
 
     def validate(self, weights: Arrays) -> float:
         """The number of rows that are exactly right, and less than 1 more for a small error."""
         self._label(self.held_out, len(self.held_out.tasks))
         inputs, outputs = self._table(self.held_out)
-        self.examined.load(weights)
-        errors = np.abs(self.examined.predict(inputs) - outputs)
+        if (predictor := self.learner if weights is self.latest else self.examined) is self.examined:
+            predictor.load(weights)
+        errors = np.abs(predictor.predict(inputs) - outputs)
         return int((errors == 0).all(axis=1).sum()) + 1 / (2 + float(errors.mean()))
 
     def describe(self, score: float) -> str:
@@ -155,7 +159,7 @@ class TableTraining(Training):
         if not np.array_equal(Layout.saved(checkpoint).values, self.layout.values):
             raise InputError("a table resumes only on instances that hold the same numbers as before")
         self.learner.restore(checkpoint)
-        self.rounds = int(checkpoint["rounds"][0])
+        self.rounds, self.latest = int(checkpoint["rounds"][0]), None
 
 
 def prediction(task: Task, layout: Layout, predictor: Predictor) -> Search:

@@ -84,7 +84,7 @@ class _Learning(Search):
         self.finished = "finished" if done else "target" if self.evaluations < limit else ""
 
     def best(self, beating: Candidate | None) -> Candidate | None:
-        return self.environment.found(beating)
+        return self.environment.search.best(beating)
 
     def details(self) -> dict[str, Any]:
         simulation, curve = self.simulation, self.simulation.curve

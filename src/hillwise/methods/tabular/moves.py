@@ -11,7 +11,7 @@ from hillwise.core.derived.moves import DerivedMoves
 from hillwise.core.protocol import Problem
 from hillwise.core.random import Random
 from hillwise.core.states import State
-from hillwise.core.task import Candidate, Task
+from hillwise.core.task import Task
 from hillwise.methods.local.search import LocalSearch
 from hillwise.methods.local.walk import Walk
 from hillwise.methods.tabular.environment import NEVER
@@ -26,7 +26,7 @@ SEEDS = 2**60 - 1
 
 @dataclass(kw_only=True)
 class MoveEnvironment(ProblemEnvironment):
-    local: LocalSearch
+    search: LocalSearch
     walk: Walk
     dice: Random
     drawn: bool
@@ -64,8 +64,8 @@ class MoveEnvironment(ProblemEnvironment):
         require_number("choices", choices, 1, 2**24, whole=True)
         require_number("horizon", horizon, 1, 2**31, whole=True)
         task = as_task(problem)
-        local = LocalSearch(task, np.random.default_rng(seed), rows=3)
-        walk, horizon = local.walk, horizon or int(np.clip(4 * len(task.space), 16, 4096))
+        search = LocalSearch(task, np.random.default_rng(seed), rows=3)
+        walk, horizon = search.walk, horizon or int(np.clip(4 * len(task.space), 16, 4096))
         walk.limit = NEVER
         unnumbered = isinstance(walk.problem, DerivedMoves) and walk.picks  # its moves can only be drawn
         actions = max(1, min(walk.moves, choices)) if not unnumbered else choices
@@ -77,7 +77,7 @@ class MoveEnvironment(ProblemEnvironment):
             reward=reward or DenseReward(),
             guided=guided,
             taken=np.zeros(horizon, np.int64),
-            local=local,
+            search=search,
             walk=walk,
             dice=Random(1),
             drawn=unnumbered or walk.moves > choices,
@@ -152,6 +152,3 @@ class MoveEnvironment(ProblemEnvironment):
 
     def outcome(self) -> float:
         return self.task.sign * self.peak + 0.0 if self.peak > -math.inf else math.nan
-
-    def found(self, beating: Candidate | None) -> Candidate | None:
-        return self.local.best(beating)

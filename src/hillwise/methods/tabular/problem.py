@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from hillwise.core.protocol import Problem
+from hillwise.core.search import Search
 from hillwise.core.states import State
-from hillwise.core.task import Candidate, Task
+from hillwise.core.task import Task
 from hillwise.methods.tabular.environment import Environment
 from hillwise.methods.tabular.rewards import Reward
 from hillwise.methods.tabular.states import StateModel
@@ -18,6 +19,8 @@ class ProblemEnvironment(Environment):
     """The fields from `taken` on are there for state models and rewards to read."""
 
     task: Task
+    search: Search
+    """Python only. It knows the best solution."""
     states: StateModel
     reward: Reward
     guided: bool
@@ -51,13 +54,9 @@ class ProblemEnvironment(Environment):
         """What holds `evaluations`, their `limit` and the `goal`."""
         raise NotImplementedError
 
-    def found(self, beating: Candidate | None) -> Candidate | None:
-        """As `Search.best`."""
-        raise NotImplementedError
-
     def best_seen(self) -> tuple[Any, float] | None:
         """The best feasible solution of all episodes in the problem's own terms, and its value by the objective."""
-        found = self.found(None)
+        found = self.search.best(None)
         if found is None or not (verdict := self.task.judge(found.x)).feasible:
             return None
         return self.task.label(found.x), verdict.value

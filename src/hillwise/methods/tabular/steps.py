@@ -9,17 +9,23 @@ import numpy as np
 from hillwise.core.bridge.primitives import copy, scramble
 from hillwise.core.protocol import Problem, offers
 from hillwise.core.random import Random
-from hillwise.core.states import Rows, State, require_state
-from hillwise.core.task import Candidate, Task
+from hillwise.core.states import Rows, State
+from hillwise.core.task import Task
 from hillwise.methods.tabular.environment import NEVER
 from hillwise.methods.tabular.problem import ProblemEnvironment, as_task
 from hillwise.methods.tabular.rewards import DenseReward, Reward
 from hillwise.methods.tabular.states import Contents, History, StateModel
-from hillwise.methods.tree.steps import Tree, decoded
+from hillwise.methods.tree.steps import Tree, TreeSearch
 
 ROOT, CURRENT = 0, 1
 LARGEST_HINT = 1e100
 MOST_HASHED = 16  # words of a state; larger ones seldom meet, and hashing them costs a good part of a step
+
+
+class _Episodes(TreeSearch):
+    def advance(self, limit: int) -> None:
+        """The agent takes the steps."""
+        self.tree.limit = limit
 
 
 @dataclass(kw_only=True)
@@ -50,14 +56,15 @@ class StepEnvironment(ProblemEnvironment):
         breaks a rule. The problem's hook `valid(state, variable, action)` tells which do, or else `allowed`.
         """
         task = as_task(problem)
-        tree = Tree.of(task)
-        rows = Rows.holding(require_state(tree.problem.root(), "root"), 2)
-        tree.limit, tree.evaluations = NEVER, int(not task.offers("step"))
+        search = _Episodes(task)
+        search.advance(NEVER)
+        tree, rows = search.tree, Rows.holding(search.root, 2)
         actions, horizon = int(tree.sizes.max(initial=1)), len(tree.sizes)
         return cls(
             actions=actions,
             horizon=horizon,
             task=task,
+            search=search,
             states=states or (Contents() if rows.words.shape[1] <= MOST_HASHED else History()),
             reward=reward or DenseReward(),
             guided=guided,
@@ -139,9 +146,3 @@ class StepEnvironment(ProblemEnvironment):
 
     def outcome(self) -> float:
         return math.nan if self.dead else self.task.sign * self.gained + 0.0
-
-    def found(self, beating: Candidate | None) -> Candidate | None:
-        tree = self.tree
-        if tree.best == -math.inf or not Candidate(tree.best_actions, tree.best).beats(beating):
-            return None
-        return Candidate(decoded(self.task, tree.problem, tree.best_actions), tree.best)

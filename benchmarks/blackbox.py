@@ -149,7 +149,7 @@ SIMULATORS = {
 }
 
 
-def few_calls(budgets=(300, 3000), instances=3):
+def few_calls(budgets=(300, 3000), instances=8):
     entries = [("auto", 1), ("auto", 8), ("anneal", 1), ("random", 1)]
 
     def mean(make, evaluations, method, workers):

@@ -24,22 +24,33 @@ def value(problem, x):
     return None if broken else problem.objective(x)
 
 
-def race(title, kind, families, model, anneal):
-    def row(family):
+def race(title, kind, families, model, anneal, instances=1):
+    """Each row has the means over so many instances. On each, ours is the median of three seeds."""
+    sign = 1 if kind.sense == "max" else -1
+
+    def run(family, at):
         def fresh():
-            return hw.read(kind, f"{family},seed={SEED}")[0]
+            return hw.read(kind, f"{family},seed={SEED},count={instances}")[at]
 
         hw.solve(problem := fresh(), seconds=0.3, workers=1)  # loads the code
         results = [hw.solve(fresh(), seconds=OURS, seed=seed, workers=1) for seed in range(3)]
-        ours = statistics.median(math.inf if result.value is None else result.value for result in results)
+        ours = statistics.median(-sign * math.inf if result.value is None else result.value for result in results)
         x, status, _ = peers.cp_sat(*model(problem), THEIRS) if model and installed("ortools") else (None, None, 0)
-        theirs = value(problem, x), value(problem, anneal(problem, THEIRS) if installed("simanneal") else None)
-        sign = 1 if kind.sense == "max" else -1
-        met = all(sign * ours >= sign * other for other in theirs if other is not None)
-        return family, ours, theirs[0], status, theirs[1], "yes" if met else "no"
+        annealed = anneal(problem, THEIRS) if installed("simanneal") else None
+        return status, ours, value(problem, x), value(problem, annealed)
+
+    def met(ours, *theirs):
+        return all(sign * ours >= sign * other for other in theirs if other is not None)
+
+    def row(family):
+        statuses, *values = zip(*(run(family, at) for at in range(instances)), strict=True)
+        ours, exact, annealed = (None if None in some else float(np.mean(some)) for some in values)
+        each = f"; on {sum(map(met, *values))} of {instances}" * (instances > 1)
+        return family, ours, exact, statuses[0], annealed, ("yes" if met(ours, exact, annealed) else "no") + each
 
     header = ["Instance", "hillwise, 1 s", f"CP-SAT, 10 s, {peers.WORKERS} threads", "Status", "simanneal, 10 s", "Met"]
-    table(f"{title} ({kind.sense}), with {kind.__name__} on one thread", header, map(row, families))
+    means = f": means over {instances} instances" * (instances > 1)
+    table(f"{title} ({kind.sense}), with {kind.__name__} on one thread{means}", header, map(row, families))
 
 
 def assignment():
@@ -58,7 +69,8 @@ def roster():
 
 
 def simulator():
-    race("A simulated line", InformedLine, ["random:machines=8", "random:machines=16"], None, peers.anneal_line)
+    families = ["random:machines=8", "random:machines=16"]
+    race("A simulated line", InformedLine, families, None, peers.anneal_line, instances=4)
 
 
 def feasibility():

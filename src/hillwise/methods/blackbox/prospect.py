@@ -36,7 +36,8 @@ class Prospect(Kernel):
     @classmethod
     def of(cls, process: Process, mover: Mover) -> "Prospect":
         most, n = process.xs.shape
-        return cls(process, mover, *np.zeros((2, n), np.int64), np.zeros((2, 2 * n)), np.zeros((2, most)))
+        x = np.zeros(n, np.int64)
+        return cls(process, mover, x, x.copy(), np.zeros((2, 2 * n)), np.zeros((2, most)))
 
     def run(self) -> None:
         process, best, self.widest = self.process, -math.inf, 0.0

@@ -128,6 +128,8 @@ class _Sampling(Inquiry):
             if not network.table["open"][lineage.node] or len(network) >= self.options.nodes:
                 break
             literal = elite.advice(schema)
+            if self.samples == self.most_rows:  # advice on so many variables is a piece of work by itself
+                yield from self.pause()
         if len(elite.xs) and not (self.winners.xs == elite.xs[0]).all(axis=1).any():
             self.winners = self.winners.joined(elite.xs[:1], elite.scores[:1])
         network.table["visits"][lineage.members] += 1

@@ -14,7 +14,7 @@ from hillwise.methods.blackbox.views import VIEWS
 
 OPENING = 8  # solutions before the first model
 SCATTER = 1 / 20  # of a variable's range, by which they differ from a start that the user gave
-PARENTS = 4  # the best solutions, from one of which each proposal climbs
+PARENTS = 10  # the best solutions, from one of which each proposal climbs
 TRIES, FEWEST_TRIES, BATCH_TRIES = 200, 32, 1600  # moves in that climb; the proposals of a large batch share theirs
 ESCAPES = 20  # random moves away from a proposal that is not new
 

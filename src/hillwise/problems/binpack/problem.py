@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from os import PathLike
 from typing import Any, Self
 
@@ -181,14 +182,15 @@ class BinPacking:
         return self.names or range(1, len(self.sizes) + 1)
 
     def label(self, x: np.ndarray) -> list[list[Any]]:
-        return self._bins(x, self._labels())
+        return [[self.names[item] for item in items] for items in self._bins(x)] if self.names else self._bins(x, 1)
 
-    def _bins(self, x: np.ndarray, labels: Sequence[Any] = ()) -> list[list[Any]]:
-        """The bins in use, in the order of their first items, which are numbers from 0 unless there are labels."""
-        bins: dict[int, list[Any]] = {}
-        for item, chosen in zip(labels or range(len(x)), x.tolist(), strict=True):
-            bins.setdefault(chosen, []).append(item)
-        return list(bins.values())
+    def _bins(self, x: np.ndarray, base: int = 0) -> list[list[int]]:
+        """The bins in use, in the order of their first items, which are numbered from `base`."""
+        n, first = len(x), np.full(len(x), len(x))
+        np.minimum.at(first, x, np.arange(n))
+        leaders, items = np.divmod(np.sort(first[x] * n + np.arange(n)), max(1, n))
+        starts, numbers = np.flatnonzero(leaders == items).tolist(), (items + base).tolist()
+        return [numbers[start:end] for start, end in pairwise([*starts, n])]
 
     def unlabel(self, solution: Any) -> np.ndarray:
         lists = list | tuple | np.ndarray

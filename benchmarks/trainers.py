@@ -25,8 +25,9 @@ from benchmarks.harness import table
 from benchmarks.survey import ADDRESS_SPACE, COUNT, FORK, INSTANCES, PATIENCE, Cell, Watch, misses, peak_megabytes
 
 SECONDS = {"tiny": 0.25, "large": 1.0, "many": 2.0}
-PARTS = {"mis": SECONDS, "tsp": ["large"], "knapsack": ["large"], "hp": ["large"], "sort": ["tiny", "many"]}
-"""Every choice is learned on mis, and a table on sort. The other problems meet only a trainer's first choice."""
+PARTS = {"mis": SECONDS, "sort": ["tiny", "many"]} | dict.fromkeys(("tsp", "knapsack", "hp", "clique"), ("large",))
+CHOICES = {"mis": ("steps", "moves", "relaxed", "restricted"), "sort": ("table",), "clique": ("relaxed", "restricted")}
+"""What is learned on a problem. The other problems meet only a trainer's first choice."""
 COUNTS = {"tiny": 20, "large": 2, "many": COUNT}
 
 
@@ -43,8 +44,6 @@ class TrainingWatch(Watch):
 def measure(cell, instances, pipe):
     resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
     method, learn = cell.method.split()
-    if cell.size == "many":
-        gc.collect()  # the first pass after a fork copies every page, which is no cost of training
     with tempfile.TemporaryDirectory() as folder:
         before, watch = peak_megabytes(), TrainingWatch(cell.seconds + PATIENCE)
         try:
@@ -60,6 +59,7 @@ def measure(cell, instances, pipe):
 
 
 def forked(cell, instances):
+    gc.freeze()  # or a collection in the child would copy all that it shares
     receiver, sender = FORK.Pipe(duplex=False)
     child = FORK.Process(target=measure, args=(cell, instances, sender))
     child.start()
@@ -72,20 +72,15 @@ def forked(cell, instances):
     return cell
 
 
-def choices(trainer, problem):
-    if problem == "sort":
-        return [learn for learn in trainer.learns if learn == "table"]
-    return [learn for learn in trainer.learns if learn != "table"][: None if problem == "mis" else 1]
-
-
 def cells_of(problem, trainers, parts):
     tiny, large = INSTANCES[problem]
     instances = {part: hw.read(problem, f"{large if part == 'large' else tiny},count={COUNTS[part]}") for part in parts}
     spare, cells = hw.read(problem, "random:n=8,count=3" if problem == "hp" else f"{tiny},count=3"), []
     for trainer in trainers:
         most = None if trainer.generalises else 1
-        for learn in choices(trainer, problem):
-            hw.train(spare[:most], learn, trainer.name, evaluations=1, workers=1)  # for the imports and the code
+        for learn in (learn for learn in CHOICES.get(problem, trainer.learns[:1]) if learn in trainer.learns):
+            with contextlib.suppress(hw.InputError):  # a refusal shows in the cells
+                hw.train(spare[:most], learn, trainer.name, evaluations=1, workers=1)  # for the imports and the code
             for part in parts:
                 if trainer.generalises or part != "many":
                     cell = Cell(f"{trainer.name} {learn}", problem, part, SECONDS[part])

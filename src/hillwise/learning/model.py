@@ -141,7 +141,8 @@ def _parts(value: Any) -> list[Any]:
         return list(value.items() if isinstance(value, dict) else value)
     names = [f.name for f in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
     names += [name for name in getattr(value, "__dict__", ()) if name not in names]
-    return [getattr(value, name, None) for name in names if not _is_derived(type(value), name)]
+    kind: type = type(value)
+    return [getattr(value, name, None) for name in names if not _is_derived(kind, name)]
 
 
 @lru_cache(1024)

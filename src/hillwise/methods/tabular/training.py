@@ -52,7 +52,8 @@ class Tabulating(Training):
             self.task.start = self.facts["first"] = self.task.initial(rng)
         self.simulation: Any = options.simulation(self.task, rng)
         self.simulation.between = course.require_time
-        chosen = "contents" if isinstance(self.simulation.environment.states, Contents) else "history"
+        environment: Any = self.simulation.environment
+        chosen = "contents" if isinstance(environment.states, Contents) else "history"
         self.options = options if options.states is not None else dataclasses.replace(options, states=chosen)
         self.features = self.options.meaning()
 

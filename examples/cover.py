@@ -43,7 +43,7 @@ class Cover:
         if family == "map":
             apart = np.linalg.norm(rng.random((sets, 1, 2)) - rng.random((elements, 2)), axis=2)
         holds = apart <= np.quantile(apart, min(1, size / elements))
-        holds[apart.argsort(0)[:2], np.arange(elements)] = True
+        holds[apart.argpartition(min(1, sets - 1), 0)[:2], np.arange(elements)] = True
         return cls(rng.integers(1, costs + 1, sets), holds)
 
 
@@ -182,6 +182,26 @@ class FastCover(Cover):
         if state.sole[new] == 0 and new != state.scratch_flips[1]:
             self.attempt(state, new)
 
+    move_feature_names = ("chosen", "only adds", "holes", "no holes", "relieves", "frees", "replaces", "cost")
+
+    def move_features(self, state, move, out):
+        """Guesses from the new set's members alone. Costs are measured against its own."""
+        new, old = self.touched(state, move)
+        holes, relieved, freed = state.sole[old], 0.0, 0.0
+        for element in self.members.of(new):
+            if state.count[element] == 1:
+                owner = state.owner[element]
+                holes, relieved = holes - (owner == old), relieved + self.cost[owner] / state.sole[owner]
+                freed += self.cost[owner] * (state.sole[owner] == 1)
+        unit = 1 / (self.cost[new] + 1e-9)
+        out[0], out[1], out[2], out[3] = state.x[new], old == new, min(holes, 4), holes == 0
+        out[4], out[5], out[6] = min(relieved * unit, 3), min(freed * unit, 3), min(self.cost[old] * unit, 3)
+        out[7] = self.cost[new] / self.usual_cost
+
+    @cached_property
+    def usual_cost(self):
+        return float(self.cost.mean()) or 1.0
+
     state_feature_names = ("sets", "overlap", "nearly spare")
 
     def state_features(self, state, out):
@@ -304,10 +324,6 @@ class ProvableCover(FastCover):
         self.features(state, chosen, out)
         for at in range(len(self.feature_names)):
             out[at] *= 2 * take - 1
-
-    @cached_property
-    def usual_cost(self):
-        return float(self.cost.mean()) or 1.0
 
 
 class DiagramCover(ProvableCover):

@@ -190,6 +190,16 @@ class Values(Protocol):
         """Optional, for speed. Change `out` from the state's features to those after the move. It follows `delta`."""
 
 
+class Sieves(Protocol):
+    """What `sieve` sees of a move before it is scored. Without these hooks it sees how the move fared before."""
+
+    move_feature_names: tuple[str, ...]
+    """Goes with `move_features`."""
+
+    def move_features(self, state: State, move: int, out: np.ndarray) -> None:
+        """Write figures of about size 1 that hint whether the move is good, and cost far less than `delta`."""
+
+
 class Policies(Protocol):
     """What a learned policy sees of the steps. Without these hooks it sees each step's reward and priority."""
 
@@ -261,9 +271,18 @@ def offers(problem: Problem, hook: str) -> bool:
     return isinstance(found, classmethod | partialmethod) or (callable(found) and not isinstance(found, type))
 
 
+def feature_names(problem: Problem, hook: str) -> list[str]:
+    """Of the figures that a hook such as `state_features` writes; none if the problem lacks it."""
+    field = hook.removesuffix("s") + "_names"
+    names = getattr(problem, field, None) if offers(problem, hook) else ()
+    if not isinstance(names, tuple | list) or not all(isinstance(name, str) for name in names):
+        raise InputError(f"`{hook}` needs `{field}`, a tuple with a name for each, got {names!r}")
+    return list(names)
+
+
 def signature(hook: str) -> str:
     """The first line of the hook's definition."""
-    views = (Objective, Moves, Steps, Diagrams, Values, Policies, Presentation)
+    views = (Objective, Moves, Steps, Diagrams, Values, Sieves, Policies, Presentation)
     function = next(getattr(view, hook) for view in views if hasattr(view, hook))
     first = "cls" if inspect.ismethod(function) else "self"
     names = [re.sub(":.*", "", str(parameter)) for parameter in inspect.signature(function).parameters.values()]

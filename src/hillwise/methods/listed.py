@@ -6,6 +6,7 @@ from hillwise.methods.baselines.greedy import Greedy as Greedy
 from hillwise.methods.local.climb import Climb as Climb
 from hillwise.methods.local.anneal import Anneal as Anneal
 from hillwise.methods.local.temper import Temper as Temper
+from hillwise.methods.local.sieve import Sieve as Sieve
 from hillwise.methods.local.tabu import Tabu as Tabu
 from hillwise.methods.tree.beam import Beam as Beam
 from hillwise.methods.tree.exact import Exact as Exact

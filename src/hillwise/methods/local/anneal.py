@@ -82,8 +82,11 @@ class Annealing(ShapedSearch):
         given = given_temperatures(self, options.hot, options.cold)
         first, last = given or (FIRST_SHARE * dilution(self), LAST_SHARE * dilution(self))
         block = max(64, self.walk.moves if self.walk.sweeps else 4 * len(task.space))
-        self.engine = Annealer(Metropolis(self.walk, thresholds()), block, not given, first, last)
+        self.engine = Annealer(self.chain(), block, not given, first, last)
         self.run = task.bind(self.engine)
+
+    def chain(self) -> Metropolis:
+        return Metropolis(self.walk, thresholds())
 
     def pace(self, begin: float, end: float, evaluations: int) -> None:
         self.engine.progress, self.engine.paced_at = begin, self.evaluations

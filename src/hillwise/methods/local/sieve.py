@@ -1,0 +1,165 @@
+"""Annealing that learns, as it runs, which moves are not worth scoring."""
+
+import math
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from hillwise.core.bridge import Kernel
+from hillwise.core.bridge.primitives import scramble
+from hillwise.core.budget import require_number
+from hillwise.core.protocol import feature_names
+from hillwise.core.search import Method, Search
+from hillwise.core.states import State
+from hillwise.core.task import Task
+from hillwise.methods.local.anneal import Anneal, Annealing
+from hillwise.methods.local.metropolis import FLAT, THRESHOLDS, Metropolis, require_temperatures, thresholds
+from hillwise.methods.local.walk import Walk
+
+RECALLED = ("always", "known", "lost", "lost much", "recent", "lost recently", "lost just now")
+KEY, GAIN, TAKEN = range(3)
+MOST_SLOTS = 1 << 14  # more would not stay in the processor's cache
+LONGEST_SKIP = 64
+MEMORY = 0.9999  # of the steps' sizes and of the share accepted, for each scored move
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sieve(Method):
+    """Anneal, but skip the moves that a classifier expects to be refused. It pays where `delta` is costly.
+
+    The classifier learns from each move that is scored. It sees how the same move fared before, and `move_features`.
+    """
+
+    name = "sieve"
+    learns_online = True
+
+    hot: float | None = None
+    """The first temperature. Without it, temperatures set themselves."""
+    cold: float | None = None
+    """The last temperature."""
+    strictness: float = 2.0
+    """A move is always scored if it seems this many times as likely to be taken as the average one."""
+    rate: float = 0.3
+    """The size of the classifier's steps. With 0 it learns nothing."""
+
+    def __post_init__(self) -> None:
+        require_temperatures(self.hot, self.cold)
+        require_number("strictness", self.strictness, 1e-6, 1e6)
+        require_number("rate", self.rate, 0, 100)
+
+    def start(self, task: Task, rng: np.random.Generator, worker: int) -> Search:
+        return _Sieving(self, task, rng)
+
+
+@dataclass
+class Forecast(Kernel):
+    """Logistic regression of the chance that a move is taken, by AdaGrad that forgets, as the temperature falls."""
+
+    features: np.ndarray
+    own: np.ndarray
+    """The problem's part of `features`."""
+    weights: np.ndarray
+    squares: np.ndarray
+    past: np.ndarray
+    """(slots, 3): a move's number plus 1, its last gain, and the count of moves `taken` at that time."""
+    described: Final[bool]
+    rate: float
+    horizon: float
+    """The number of moves taken after which a gain is hardly recent."""
+    coldness: float = 0.0
+    """One over the last temperature above 0."""
+    taken: int = 0
+    slot: int = 0
+
+    def odds(self, walk: Walk, state: State, move: int) -> float:
+        """Their logarithm."""
+        features, past = self.features, self.past
+        slot = self.slot = scramble(move, 0) & (len(past) - 1)
+        known = 1.0 if past[slot, KEY] == move + 1 else 0.0
+        loss = min(-past[slot, GAIN] * self.coldness, 30.0) if past[slot, GAIN] < 0 else 0.0
+        lost, recent = known * loss / (loss + 4), known * self.horizon / (self.horizon + self.taken - past[slot, TAKEN])
+        features[1], features[2], features[3], features[4] = known, lost, known * loss / 15, recent
+        features[5], features[6] = lost * recent, lost * (recent * recent) * (recent * recent)
+        if self.described:
+            walk.problem.move_features(state, move, self.own)
+        total = 0.0
+        for at in range(len(features)):
+            total += self.weights[at] * features[at]
+        return total
+
+    def learn(self, move: int, gain: float, chance: float, odds: float) -> None:
+        """From the move of the last `odds`."""
+        self.past[self.slot, KEY], self.past[self.slot, TAKEN] = move + 1, self.taken
+        self.past[self.slot, GAIN] = max(gain, -1e300) if gain == gain else -1e300
+        error = chance - 1 / (1 + math.exp(min(-odds, 50.0)))
+        for at in range(len(self.features)):
+            slope = error * self.features[at]
+            self.squares[at] = MEMORY * self.squares[at] + slope * slope
+            self.weights[at] += self.rate * slope / math.sqrt(self.squares[at] + 1)
+
+
+@dataclass(kw_only=True)
+class Sifter(Metropolis):
+    """One random number decides both whether a move is scored and whether it is taken.
+
+    So a move that would have been taken is skipped only where the forecast was too low, and otherwise the walk is
+    that of plain annealing. This is delayed acceptance (Christen and Fox 2005).
+    """
+
+    forecast: Forecast
+    strictness: float
+    draws: float = 1.0
+    chances: float = 1.0
+    """The recent moves drawn, and the sum of their chances to be taken."""
+    bar: float = -math.inf
+    skipped: int = 0
+    """Since the last move that was scored."""
+    all_skipped: int = 0
+
+    def advance(self) -> None:
+        walk, state, forecast = self.walk, self.walk.state(), self.forecast
+        temperature, flat = self.temperature, -FLAT * self.temperature
+        forecast.coldness = 1 / temperature if temperature > 1e-300 else forecast.coldness
+        while self.left > 0 and walk.running():
+            move, luck = walk.next_move(state), float(self.thresholds[self.at & (THRESHOLDS - 1)])
+            self.at, self.left = self.at + 1, self.left - 1
+            odds = forecast.odds(walk, state, move)
+            if luck > odds - self.bar and self.skipped < LONGEST_SKIP:
+                self.skipped, self.worsening = self.skipped + 1, self.worsening + 1
+                continue
+            gain = walk.gain(state, move)
+            self.worsening, self.loss = self.worsening + (gain < flat), -gain
+            chance = 1.0 if gain >= 0 else math.exp(gain / temperature) if gain > -30 * temperature else 0.0
+            forecast.learn(move, gain, chance, odds)
+            self.count(chance)
+            if gain >= temperature * luck:
+                self.accepted, forecast.taken = self.accepted + (gain < flat), forecast.taken + 1
+                walk.take(state, move)
+                forecast.past[forecast.slot, KEY] = 0  # it now means something else, such as its own undoing
+
+    def count(self, chance: float) -> None:
+        self.draws, self.chances = MEMORY * self.draws + self.skipped + 1, MEMORY * self.chances + chance
+        self.all_skipped, self.skipped = self.all_skipped + self.skipped, 0
+        if self.walk.evaluations & 63 == 0 and self.walk.evaluations > 256:
+            self.bar = math.log(self.strictness * (self.chances + 1e-9) / self.draws)
+
+
+class _Sieving(Annealing):
+    def __init__(self, options: Sieve, task: Task, rng: np.random.Generator) -> None:
+        self.options = options
+        super().__init__(Anneal(hot=options.hot, cold=options.cold), task, rng)
+
+    def chain(self) -> Sifter:
+        described, self.names = self.offers("move_features"), [*RECALLED, *feature_names(self.problem, "move_features")]
+        features, weights, squares = np.zeros((3, len(self.names)))
+        features[0] = 1
+        past = np.zeros((min(1 << (2 * self.walk.moves).bit_length(), MOST_SLOTS), 3))
+        own, horizon = features[len(RECALLED) :], 1 + len(self.task.space) / 4
+        forecast = Forecast(features, own, weights, squares, past, described, float(self.options.rate), horizon)
+        self.sifter = Sifter(self.walk, thresholds(), forecast=forecast, strictness=float(self.options.strictness))
+        return self.sifter
+
+    def details(self) -> dict:
+        weights = dict(zip(self.names, self.sifter.forecast.weights.tolist(), strict=True))
+        return {"skipped": self.sifter.all_skipped, "weights": weights}

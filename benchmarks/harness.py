@@ -8,7 +8,10 @@ import statistics
 import time
 from pathlib import Path
 
+import numpy as np
+
 import hillwise as hw
+from hillwise.experiments.compare.statistics import difference
 
 DATA = Path(os.environ.get("HILLWISE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SEEDS = range(5)
@@ -39,6 +42,16 @@ def timed(function, *arguments):
     """(result, seconds)"""
     began = time.perf_counter()
     return function(*arguments), time.perf_counter() - began
+
+
+def lead(own, other, sense):
+    """How much better `own` is, with its paired 95% interval, and its wins, ties and losses."""
+    sign = 1 if sense == "max" else -1
+    found = difference(sign * own[:, None] * 1.0, sign * other[:, None] * 1.0, np.zeros((len(own), 1)), 1, False)
+    figures = (found.mean, *(found.interval or (found.mean, found.mean)))
+    digits = 1 if max(map(abs, figures)) >= 1 else 3
+    mean, low, high = (f"{figure + 0:+.{digits}f}" for figure in figures)
+    return f"{mean} ({low} to {high}), {found.wins}-{found.ties}-{found.losses}"
 
 
 def installed(module):

@@ -1,8 +1,7 @@
-"""`auto` against single methods, and whether `train` pays. One table: `python -m benchmarks.learning auto`."""
+"""`auto` against single methods, and whether `train` pays."""
 
 import copy
 import csv
-import sys
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -10,16 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 import hillwise as hw
-from benchmarks.harness import DATA, table
-from benchmarks.value import lead
+from benchmarks.harness import DATA, lead, table
 from hillwise.api.instances import problem_name
 from hillwise.api.solve import cores
 from hillwise.core.budget import Budget
-from hillwise.experiments.discovery import Discovery
-from hillwise.experiments.discovery.trials import Plan, Trials, values
+from hillwise.experiments.discovery import Discovery, plans
+from hillwise.experiments.discovery.trials import Trials, values
 from hillwise.methods import METHODS
 
-SINGLE = ("climb", "anneal", "temper", "tabu", "beam", "exact", "diagram")
+SINGLE = ("climb", "anneal", "temper", "tabu", "sieve", "beam", "exact", "diagram")
 EXAMPLES = [
     ("examples/assignment.py:ProvableAssignment", "random:n=30"),
     ("examples/assignment.py:Assignment", "random:n=20"),
@@ -29,26 +27,27 @@ EXAMPLES = [
 ]
 # The family, the seconds of a solve, and those of training.
 FAMILIES = [
-    ("maxcut", "ba:n=3000,m=3", 0.1, 20),
-    ("mis", "er:n=3000,p=0.005", 0.1, 20),
-    ("clique", "er:n=150,p=0.8", 0.1, 15),
-    ("knapsack", "correlated:n=200", 0.1, 10),
-    ("binpack", "uniform:n=1000", 0.1, 15),
-    ("tsp", "uniform:n=200", 0.1, 15),
-    ("hp", "random:n=80", 0.1, 15),
-    ("channel", "random:columns=100", 0.1, 10),
-    ("examples/assignment.py:FastAssignment", "random:n=40", 0.1, 15),
-    ("examples/roster.py:FastRoster", "random:people=20,days=14", 0.1, 15),
+    ("maxcut", "ba:n=3000,m=3", 0.1, 12),
+    ("mis", "er:n=3000,p=0.005", 0.1, 12),
+    ("clique", "er:n=150,p=0.8", 0.1, 10),
+    ("knapsack", "correlated:n=200", 0.05, 5),
+    ("binpack", "uniform:n=1000", 0.05, 5),
+    ("tsp", "uniform:n=200", 0.05, 8),
+    ("hp", "random:n=80", 0.1, 10),
+    ("hp3d", "random:n=80", 0.1, 10),
+    ("channel", "random:columns=100", 0.05, 5),
+    ("ranking", "random:queries=30", 0.1, 10),
+    ("trap", "blocks:n=100,shuffle=1", 0.05, 5),
+    ("sort", "random:n=100", 0.05, 5),
+    ("examples/assignment.py:FastAssignment", "random:n=40", 0.1, 10),
+    ("examples/roster.py:FastRoster", "random:people=20,days=14", 0.1, 10),
+    ("examples/auction.py:Auction", "random:bids=150,goods=150", 0.1, 10),
+    ("examples/cover.py:DiagramCover", "map:sets=110,elements=110,size=6,costs=1", 0.1, 10),
 ]
 HOPEFUL = [
-    ("mis", "ba:n=260,m=4", 0.5, 70),
-    ("examples/auction.py:Auction", "random:bids=150,goods=150", 0.3, 40),
-    ("examples/cover.py:DiagramCover", "map:sets=110,elements=110,size=6,costs=1", 0.3, 40),
-]
-# With smaller instances to learn a value function on.
-CARRIED_OVER = [
-    ("mis", "er:n=20000,p=0.0008", 1, 12, "er:n=1000,p=0.016"),
-    ("maxcut", "ba:n=10000,m=3", 1, 12, "ba:n=2000,m=3"),
+    ("mis", "ba:n=280,m=4", 1, 180),
+    ("examples/cover.py:FastCover", "random:sets=4000,elements=4000,size=8,costs=1", 1, 100),
+    ("examples/assignment.py:Assignment", "grid:n=64", 1, 100),
 ]
 
 
@@ -107,48 +106,40 @@ def shipped(seconds=0.25):
     table(f"The shipped model of `mis`: `auto` for {seconds:g} s on 10 unseen graphs", header, rows())
 
 
-def _family(problem, family, each, seconds, smaller=None, lengths=(1,)):
+def _tuned(practice, trials, longer):
+    """The best plan that does not learn, from a tournament of its own, for a solve's limit and ten times that."""
+    found = Discovery(practice, trials, 0, None)
+    ranked = found.tune([plan for plan in plans.methods(found.task) if not plan.learns])
+    yield 1, ranked[0]
+    if longer:
+        runs = trials.run(finalists := ranked[:4], [(practice[0], 0), (practice[1], 1)], 10)
+        yield 10, finalists[np.argmax([found.task.sign * values(results).sum() for results in runs])]
+
+
+def _family(problem, family, each, seconds, longer=False):
     """The best plan that learns against the best that does not, on 30 instances that training never saw."""
-    practice, unseen = (hw.read(problem, f"{family},count={count},seed={s}") for count, s in ((60, 1), (30, 2)))
+    practice, unseen = (hw.read(problem, f"{family},count={count},seed={s}") for count, s in ((45, 1), (30, 2)))
     name, cases = problem_name(unseen[0]), list(zip(unseen, range(30), strict=True))
     with ThreadPoolExecutor(cores()) as pool:
         trials = Trials(name, Budget(seconds), each, cores(), pool, threading.Event())
         found = Discovery(practice, trials, 0, None)
-        if smaller:
-            trials.budget = Budget(200 * each)
-            found.tune()
-            model = hw.train(hw.read(problem, f"{smaller},count=80,seed=1"), "moves", "stage", seconds=seconds)
-            found.learner, spent = Plan((("anneal", {}, 1.0),), model), seconds
-        else:
-            spent = found.finish().training["seconds"]
-        trials.budget = Budget()
-        if not found.learner:
-            yield name, family, str(found.tuned), None, round(spent), None, None, None, None
-            return
-        start = [name, family, str(found.tuned), str(found.learner), round(spent)]
-        if found.proofs:
-            own, other = (trials.costs(results, 4) for results in trials.run([found.learner, found.tuned], cases, 4))
-            margin = lead(1000 * 2 * own, 1000 * other, "min")
-            yield (
-                *start,
-                "ms to a proof",
-                1000 * other.mean(),
-                1000 * own.mean(),
-                f"{other.mean() / own.mean():.1f}x; {margin}",
-            )
-            return
-        for length in lengths:
-            other, own = (
-                values(*trials.run([p], cases, length * s)) for p, s in ((found.tuned, 1), (found.learner, 0.5))
-            )
-            measure = f"value in {length * each:g} s and {length * each / 2:g} s"
-            yield (
-                *start,
-                measure,
-                f"{np.nanmean(other):.6g}",
-                f"{np.nanmean(own):.6g}",
-                lead(own, other, unseen[0].sense),
-            )
+        spent = round(found.finish().training["seconds"])
+        trials.budget = Budget(200 * each)
+        rivals, trials.budget = list(_tuned(practice, trials, longer and not found.proofs)), Budget()
+        for length, tuned in rivals:
+            figures = _figures(found, tuned, cases, length) if found.learner else [None] * 4
+            yield name, family, str(tuned), found.learner and str(found.learner), spent, *figures
+
+
+def _figures(found, tuned, cases, length):
+    trials, learner = found.trials, found.learner
+    if found.proofs:
+        own, other = (1000 * trials.costs(results, 10) for results in trials.run([learner, tuned], cases, 10))
+        ratio = f"{other.mean() / own.mean():.2g}x; {lead(2 * own, other, 'min')}"
+        return "ms to a proof", other.mean(), own.mean(), ratio
+    other, own = (values(*trials.run([plan], cases, length * share)) for plan, share in ((tuned, 1), (learner, 0.5)))
+    measure = f"value in {length * trials.each:g} s and {length * trials.each / 2:g} s"
+    return measure, f"{np.nanmean(other):.6g}", f"{np.nanmean(own):.6g}", lead(own, other, cases[0][0].sense)
 
 
 def _table(title, families, **options):
@@ -162,20 +153,9 @@ def families():
 
 
 def hopeful():
-    _table("The most hopeful families, after a longer `train`", HOPEFUL)
+    _table("The most hopeful families, after a longer `train`", HOPEFUL, longer=True)
 
 
-def carried_over():
-    _table("A value function learned on smaller instances", CARRIED_OVER)
-
-
-TABLES = {function.__name__: function for function in (auto, shipped, families, hopeful, carried_over)}
-
-
-def main(names=TABLES):
-    for name in names:
-        TABLES[name]()
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:] or TABLES)
+def main():
+    for make in (auto, shipped, hopeful, families):
+        make()

@@ -6,8 +6,7 @@ import sys
 import numpy as np
 
 import hillwise as hw
-from benchmarks.harness import DATA, table
-from hillwise.experiments.compare.statistics import difference
+from benchmarks.harness import DATA, lead, table
 from hillwise.experiments.reproduce.boyan import exact_rows
 
 SEEDS = range(30)
@@ -86,14 +85,6 @@ def robustness():
 def trained(problem, family, sweeps, evaluations):
     instances = hw.read(problem, f"{family},count=80,seed=1")
     return hw.train(instances, "moves", "stage", evaluations=evaluations, sweeps=sweeps)
-
-
-def lead(own, other, sense):
-    """How much better `own` is, with its paired 95% interval, and its wins, ties and losses."""
-    sign = 1 if sense == "max" else -1
-    found = difference(sign * own[:, None] * 1.0, sign * other[:, None] * 1.0, np.zeros((len(own), 1)), 1, False)
-    low, high = found.interval or (found.mean, found.mean)
-    return f"{found.mean + 0:+.1f} ({low + 0:+.1f} to {high + 0:+.1f}), {found.wins}-{found.ties}-{found.losses}"
 
 
 def _learning_row(problem, practice, family, sweeps, evaluations, count, seconds):

@@ -262,6 +262,10 @@ class Presentation(Protocol):
         """Many instances as the text of one CSV file, for `generate --out NAME.csv`."""
 
 
+VIEWS = (Objective, Moves, Steps, Diagrams, Values, Sieves, Policies, Presentation)
+HOOKS = {name: getattr(view, name) for view in VIEWS for name in vars(view) if not name.startswith("_")}
+
+
 def offers(problem: Problem, hook: str) -> bool:
     """Whether a problem, or its class, has the hook. Data that happens to share its name is no hook."""
     if isinstance(problem, type):
@@ -282,8 +286,7 @@ def feature_names(problem: Problem, hook: str) -> list[str]:
 
 def signature(hook: str) -> str:
     """The first line of the hook's definition."""
-    views = (Objective, Moves, Steps, Diagrams, Values, Sieves, Policies, Presentation)
-    function = next(getattr(view, hook) for view in views if hasattr(view, hook))
+    function = HOOKS[hook]
     first = "cls" if inspect.ismethod(function) else "self"
     names = [re.sub(":.*", "", str(parameter)) for parameter in inspect.signature(function).parameters.values()]
     return f"def {hook}({', '.join(dict.fromkeys([first, *names]))})"

@@ -1,5 +1,6 @@
 """Test a problem's hooks against its objective."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from hillwise.api.options import make_method
 from hillwise.api.solve import run
 from hillwise.core.budget import Budget, require_number
 from hillwise.core.errors import VerificationError
-from hillwise.core.protocol import Problem
+from hillwise.core.protocol import HOOKS, Problem
+from hillwise.core.result import Result
 from hillwise.core.task import Task
 from hillwise.methods.local.guidance import own_features
 
@@ -30,7 +32,7 @@ def check(problem: Problem, *, seed: int = 0, start: Any = None) -> list[str]:
     require_number("seed", seed, 0, whole=True)
     probe = Probe(Task(problem, compiled=False, start=start), np.random.default_rng(seed))
     own_features(problem)
-    passed = [_check_objective(probe)]
+    passed = [f"hooks: {', '.join(hook for hook in HOOKS if probe.task.offers(hook))}", _check_objective(probe)]
     if probe.task.offers("delta"):
         passed.append(check_moves(probe))
     elif probe.task.offers("state_features"):
@@ -62,14 +64,27 @@ def _check_objective(probe: Probe) -> str:
 
 def _check_compiled(problem: Problem, seed: int) -> str:
     """Short runs of the real engines, with every index checked and the referee at the end."""
-    compiled = True
-    for method in ("climb", "exact"):
+    compiled, results = True, []
+    for method, evaluations in (("climb", 20_000), ("exact", 2_000_000)):
         task = Task(problem, strict=True)
         try:
-            run(task, make_method(method, {}), Budget.of(2, 2000), seed=seed, workers=1)
+            limits = Budget.of(2, evaluations if task.offers("step") and compiled else 2000)
+            results.append(run(task, make_method(method, {}), limits, seed=seed, workers=1))
         except (IndexError, VerificationError) as error:
             raise CheckError(
                 "a compiled hook", f"fails under `{method}`, though it passes in Python: {error}"
             ) from error
         compiled &= task.compiled
+    _require_bounded(task, *results)
     return "compiled: short searches agree with the objective" if compiled else "compiled: no, so searches will be slow"
+
+
+def _require_bounded(task: Task, found: Result, proved: Result) -> None:
+    """Where there are too many solutions to enumerate, local search may still find one that the steps rule out."""
+    bound = -task.sign * math.inf if proved.status == "infeasible" else proved.bound
+    if found.value is None or found.x is None or bound is None or task.sign * (found.value - bound) <= 0:
+        return
+    if not (math.isfinite(bound) and task.agrees(found.value, bound)):
+        claim = f"no solution beats {bound}" if math.isfinite(bound) else "there is no solution"
+        complaint = f"leads `exact` to prove that {claim}, but x = {found.x.tolist()} has {found.value}"
+        raise CheckError("a mask, bound or state of the steps", complaint)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hillwise.api.check.features import measured, require_followed
-from hillwise.api.check.probe import CheckError, Probe
+from hillwise.api.check.probe import CheckError, Probe, same_state
 from hillwise.core.random import Random
 from hillwise.core.result import number
 from hillwise.core.spaces import Permutation
@@ -68,7 +68,11 @@ def _make(probe: Probe, state: State, x: np.ndarray, move: int) -> np.ndarray | 
     looked = {h: probe.look(h, state, move) for h in ("nudge", "violation_after", "touched") if task.offers(h)}
     if features is not None and task.offers("features_after"):
         probe.look("features_after", state, move, features)
-    probe.call("apply", state, move)
+    if task.offers("move_features"):
+        probe.written("move_features", state, move)
+    before_move = copy_state(state)
+    if probe.call("apply", state, move) is not None and delta and same_state(before_move, state):
+        raise CheckError("apply", "returns a new state, but must change the one that it is given")
     after = _solution(probe, state, "apply")
     verdict, case = probe.judge(after), f"\n  move {move} takes x = {x.tolist()}\n  to {after.tolist()}"
     _require_change(probe, "delta", delta, before, verdict, case)

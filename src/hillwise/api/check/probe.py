@@ -8,6 +8,7 @@ import numpy as np
 
 from hillwise.core.bridge.primitives import stored_parts
 from hillwise.core.errors import VerificationError, describe_failure
+from hillwise.core.protocol import feature_names
 from hillwise.core.states import State, copy_state
 from hillwise.core.task import Task, Verdict
 
@@ -50,6 +51,15 @@ class Probe:
         result = self.call(hook, state, *arguments)
         self.require_unchanged(hook, given, state)
         return result
+
+    def written(self, hook: str, state: State, *arguments: Any, case: str = "") -> np.ndarray:
+        """The figures that a hook such as `move_features` writes."""
+        names = feature_names(self.task.problem, hook)
+        out = np.full(len(names), np.nan)
+        self.look(hook, state, *arguments, out)
+        if not np.isfinite(out).all():
+            raise CheckError(hook, f"wrote no finite number for {names[np.argmin(np.isfinite(out))]!r}{case}")
+        return out
 
     def require_unchanged(self, hook: str, before: State, after: State) -> None:
         if not same_state(before, after):

@@ -9,7 +9,7 @@ import numpy as np
 from hillwise.api.check.probe import CheckError, Probe
 from hillwise.core.result import number
 from hillwise.core.states import State, copy_state, require_state
-from hillwise.methods.policy.steps import action_feature_names, element_data
+from hillwise.methods.policy.steps import element_data
 
 MOST_NODES = 6000
 DIVES = 6
@@ -40,14 +40,16 @@ def check_steps(explorer: "Explorer") -> str:
     best = explorer.explore(root, (), 0.0, MOST_NODES)
     for _ in range(DIVES if explorer.cuts else 0):
         explorer.explore(root, (), 0.0, MOST_NODES // DIVES)
-    passed, explorer.recording = f"{explorer.leaves} solutions match their rewards and bounds", False
+    passed = f"{explorer.leaves} solutions match their rewards{' and bounds' * task.offers('bound')}"
+    explorer.recording = False
     if explorer.cuts:
-        return f"steps: {passed}; a smaller instance would be tested whole"
+        return f"steps: {passed}; an instance of at most {MOST_NODES:,} steps in all would be tested whole"
     if task.offers("branch"):
         for visit in [visit for visit in explorer.visits if visit.depth <= 2]:
             explorer.check_branch(visit)
     if task.space.log2_count() > MOST_ENUMERATED:
-        return f"steps: all {passed}"
+        most = f"{2**MOST_ENUMERATED:,} solutions, or 7 items in order"
+        return f"steps: {passed}; that the optimum is among them is tested only in a space of at most {most}"
     for x in task.space.each():
         if (verdict := task.judge(x)).feasible and explorer.exceeds(task.sign * verdict.value, best):
             reached = "no solution" if best == -math.inf else f"only {number(task.sign * best)}"
@@ -63,7 +65,6 @@ class Explorer:
         self.probe, self.sizes = probe, (probe.call("steps") if probe.task.offers("steps") else probe.task.space).sizes
         self.left = self.leaves = self.cuts = 0
         self.visits, self.recording, self.found = list[Visit](), True, -math.inf
-        self.names = action_feature_names(probe.task)
         element_data(probe.task, len(self.sizes))
         self.deadline = time.process_time() + MOST_SECONDS
 
@@ -96,7 +97,7 @@ class Explorer:
                 if task.offers("priority"):
                     probe.look("priority", state, variable, action)
                 if task.offers("action_features"):
-                    self.require_features(state, variable, action, path)
+                    probe.written("action_features", state, variable, action, case=f" of action {action}{case(path)}")
                 child, gain = self.child(state, variable, action)
                 if gain > -math.inf:
                     best = max(best, self.best(child, (*path, (int(variable), action)), value + gain))
@@ -107,13 +108,6 @@ class Explorer:
         if self.recording:
             self.visits.append(Visit(state, path, value, best - value, whole=self.cuts == cuts))
         return best
-
-    def require_features(self, state: State, variable: int, action: int, path: Path) -> None:
-        out = np.full(len(self.names), np.nan, np.float32)
-        self.probe.look("action_features", state, variable, action, out)
-        if not np.isfinite(out).all():
-            name = self.names[np.argmin(np.isfinite(out))]
-            raise CheckError("action_features", f"wrote no finite number for {name!r} of action {action}{case(path)}")
 
     def child(self, state: State, variable: int, action: int) -> tuple[State, float]:
         child, self.left = copy_state(state), self.left - 1

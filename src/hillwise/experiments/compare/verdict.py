@@ -27,7 +27,9 @@ def verdict(analysis: Analysis) -> str:
         if entry.label != analysis.reference and entry.label not in untrained:
             if analysis.reference != entry.hand_rule:
                 lines.append(_sentence(analysis, analysis.contrasts[entry.label, analysis.reference]))
-            if entry.hand_rule:
+            if entry.hand_rule and entry.model and not entry.model.weights:
+                lines += _choice(analysis, entry, entry.hand_rule)
+            elif entry.hand_rule:
                 lines += _learning(analysis, entry, entry.hand_rule)
     if len(analysis.instances) == 1:
         lines.append("This holds for the one instance only.")
@@ -45,6 +47,14 @@ def learning_outcome(analysis: Analysis, entry: Entry) -> str:
     if outcomes == ("better", "better"):
         return "helped"
     return "hurt" if outcomes[1] == "worse" else "no" if {"worse", "tie"} & set(outcomes) else "unclear"
+
+
+def _choice(analysis: Analysis, entry: Entry, hand_rule: str) -> list[str]:
+    """For a model that only says what `auto` is to run."""
+    assert entry.model is not None
+    runs = entry.model.plan[0]["method"] if entry.model.plan else "auto as it is"
+    sentence = _sentence(analysis, analysis.contrasts[entry.label, hand_rule])
+    return [f"{entry.label} has no weights, and runs {runs}:", f"  {sentence}"]
 
 
 def _learning(analysis: Analysis, entry: Entry, hand_rule: str) -> list[str]:

@@ -78,10 +78,8 @@ def discover(
 
 
 class Discovery:
-    tuned = Plan()
-    """The best plan that does not learn."""
     learner: Plan | None = None
-    """The best that does."""
+    """The best plan that learns, whether it wins or not."""
     proofs = False
     """Whether the best method mostly proves its answer, so that the time to a proof is what counts."""
 
@@ -104,7 +102,7 @@ class Discovery:
         if ending:
             finding = f"{ending}{plan} is kept untested"
         elif verdict.won:
-            payback = f"the training has paid for itself after {solves:,} solves" if solves else "it saves little time"
+            payback = f"the training pays for itself after {solves:,} solves" if solves else "it saves little time"
             finding = f"{plan} beats auto at {limit}; {payback}"
         else:
             nearest = f"; the nearest was {self.leader}" * bool(self.leader.parts)
@@ -125,24 +123,22 @@ class Discovery:
         model, seen = plan.as_model(trials.problem), sorted(set(map(fingerprint, self.problems)))
         return dataclasses.replace(model, training=model.training | facts, trained_on=seen)
 
-    def tune(self) -> list[Plan]:
-        """The plans that need no training, best first."""
+    def tune(self, entrants: list[Plan]) -> list[Plan]:
+        """These plans, and variants of the best two, best first."""
         trials, task = self.trials, self.task
-        ranked = self.rank("methods", [Plan(), *plans.methods(task)], METHODS)
+        ranked = self.rank("methods", entrants, METHODS)
         (sample,) = trials.run(ranked[:1], list(itertools.islice(self.cases, 4)))
         task.compiled, self.proofs = trials.compiled, 2 * sum(result.stop == "proof" for result in sample) > len(sample)
         self.sweeps = float(np.mean([result.evaluations for result in sample])) / max(1, len(task.space))
         leaders = [plan for plan in ranked if plan.parts and (plan.method in plans.PROVERS or not self.proofs)][:2]
         variants = [variant for plan in leaders for variant in plans.variants(task, plan)]
-        ranked = self.rank("options", [*ranked[:2], *variants], TUNING) + ranked[2:]
-        ships = task.offers("model_file") and task.problem.model_file() is not None
-        self.tuned = next(plan for plan in ranked if plan.parts or not ships)
-        return ranked
+        return self.rank("options", [*ranked[:2], *variants], TUNING) + ranked[2:]
 
     def search(self) -> Verdict:
-        trials, task, ranked = self.trials, self.task, self.tune()
+        trials, task, ranked = self.trials, self.task, self.tune([Plan(), *plans.methods(self.task)])
         learned = list(self.learned(plans.lessons(task, ranked, self.proofs, self.sweeps)))
-        self.learner = next((plan for plan in self.rank("models", [ranked[0], *learned], CHOICE) if plan.model), None)
+        finalists = dict.fromkeys([ranked[0], *[plan for plan in ranked if plan.learns][:1], *learned])
+        self.learner = next((plan for plan in self.rank("models", list(finalists), CHOICE) if plan.learns), None)
         count = int(np.clip(trials.runs_in(TEST) // RUNS_A_CASE, LEAST_CASES, MOST_CASES))
         cases = list(itertools.islice(_cases(self.unseen, self.seed + 10**6), count))
         verdict = judged(self.leader, trials, cases, self.proofs, task.sign)

@@ -16,6 +16,7 @@ from hillwise.methods.local.search import LocalSearch
 
 PROVERS = ("exact", "diagram", "beam")
 BESIDE_A_PROOF, BESIDE_A_SEARCH = 0.1, 0.02  # the shares of a search for solutions, and of one for a bound
+PRACTICE_WIDTH = 50  # a model does best near the width of its training, and proofs are fastest near this one
 MOST_SWEEPS = 500  # in a run of practice, which must be short enough to be repeated thousands of times
 
 
@@ -29,13 +30,13 @@ def plan_for(task: Task, method: str, **options: Any) -> Plan:
 
 def methods(task: Task) -> list[Plan]:
     names = [name for name in PROVERS if task.offers("step") and all(map(task.offers, SEARCHES[name].needs))]
-    names += [*LOCAL, *["stage"] * task.offers("state_features"), *["linkage"] * is_black_box(task)]
+    names += [*LOCAL, "sieve", *["stage"] * task.offers("state_features"), *["linkage"] * is_black_box(task)]
     return [plan_for(task, name) for name in names]
 
 
 def variants(task: Task, plan: Plan) -> Iterator[Plan]:
     """The plan with other options."""
-    if plan.method in ("anneal", "temper") and task.compiled and (loss := _typical_loss(task)):
+    if plan.method in ("anneal", "temper", "sieve") and task.compiled and (loss := _typical_loss(task)):
         for hot in (0.06, 0.15, 0.4):
             for fall in (2, 8):
                 yield plan.varied(hot=float(f"{hot * loss:.3g}"), cold=float(f"{hot * loss / fall:.3g}"))
@@ -43,7 +44,8 @@ def variants(task: Task, plan: Plan) -> Iterator[Plan]:
         "tabu": [{"tenure": max(1, round(len(task.space) ** power))} for power in (0.25, 0.4, 0.55, 0.7, 0.85)],
         "temper": [{"replicas": 2}, {"replicas": 10}],
         "climb": [{"kicks": 0}, {"kicks": 2**40}],
-        "diagram": [{"width": width} for width in (10, 30, 300, 1000)],
+        "diagram": [{"width": width} for width in (10, 30, 50, 300, 1000)],
+        "sieve": [{"strictness": 0.7}, {"strictness": 6}],
         "stage": [{"function": "quadratic"}],
     }
     yield from (plan.varied(**options) for options in others.get(plan.method, []))
@@ -73,12 +75,13 @@ class Lesson:
 
 
 def lessons(task: Task, ranked: list[Plan], proofs: bool, sweeps: float) -> list[Lesson]:
-    """`ranked` are the plans that do not learn, best first; `sweeps` the evaluations a variable that a run makes."""
+    """`ranked` are the plans with no model, best first; `sweeps` the evaluations a variable that a run makes."""
     best = {plan.method: plan for plan in reversed(ranked)}
     found, leaders = [], [plan.method for plan in ranked[:2]]
     if "diagram" in best and (proofs or "diagram" in leaders):
-        plans = [best["diagram"], *(best["diagram"].varied(width=width) for width in (30, 100))]
-        found.append(Lesson("relaxed" if proofs else "restricted", "es", {}, 2, plans))
+        plans = [best["diagram"], *(best["diagram"].varied(width=width) for width in (30, 50, 100))]
+        learn, options = ("relaxed", {"width": PRACTICE_WIDTH}) if proofs else ("restricted", {})
+        found.append(Lesson(learn, "es", options, 2, plans))
     if not proofs:
         plans = [plan_for(task, "anneal"), best["climb"]]
         found.append(Lesson("moves", "stage", {"sweeps": int(np.clip(sweeps, 10, MOST_SWEEPS))}, 2, plans))

@@ -20,6 +20,7 @@ from hillwise.learning.model import Model
 from hillwise.learning.trainer import Cut
 
 Case = tuple[Problem, int]  # an instance and a seed
+LEARNING = ("stage", "sieve")  # methods that learn within a run, and so need no model
 UNPROVED = 2  # times the limit that a run without a proof counts as
 
 
@@ -46,6 +47,10 @@ class Plan:
     @property
     def method(self) -> str:
         return self.parts[0][0] if self.parts else "auto"
+
+    @property
+    def learns(self) -> bool:
+        return self.model is not None or self.method in LEARNING
 
     def __str__(self) -> str:
         options = self.parts[0][1] if self.parts else {}

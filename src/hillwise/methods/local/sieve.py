@@ -32,7 +32,6 @@ class Sieve(Method):
     """
 
     name = "sieve"
-    learns_online = True
 
     hot: float | None = None
     """The first temperature. Without it, temperatures set themselves."""

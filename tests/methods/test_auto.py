@@ -17,12 +17,15 @@ def test_the_race_gives_most_to_the_method_that_wins_it():
     result = hw.solve(trap, evaluations=100_000, workers=1, target=60)
     assert (result.value, result.details["winner"]) == (60, "linkage")
     assert hw.solve(trap, "anneal", evaluations=100_000, workers=1).value < 60
-    assert "ran anneal, tabu, temper, linkage (won)" in str(result)
+    assert "ran sieve, tabu, temper, linkage (won)" in str(result)
 
     result = hw.solve(*hw.read(Assignment, "random:n=20"), evaluations=50_000, workers=1)
     ran = sorted(result.details["ran"].values())
     assert sum(ran) == result.evaluations == 50_000
-    assert any(np.allclose(np.array(ran) / 50_000, s, atol=0.005) for s in ([0.09, 0.09, 0.82], [0.09, 0.39, 0.52]))
+    shares = [0.02, 0.09, 0.09, 0.8], [0.02, 0.09, 0.39, 0.5]
+    assert any(np.allclose(np.array(ran) / 50_000, share, atol=0.005) for share in shares)
+    hurried = hw.solve(*hw.read(Assignment, "random:n=20"), seconds=0.01, workers=1)
+    assert "tabu" not in hurried.details.get("ran", ())
 
 
 def test_a_race_does_not_depend_on_how_its_work_is_cut():
@@ -43,7 +46,7 @@ def test_training_finds_what_beats_auto_and_the_model_keeps_it(tmp_path, monkeyp
     teams, out = hw.read(FastTeam, "random:n=40,count=18"), tmp_path / "model.safetensors"
     hw.train(teams, evaluations=2_000_000, solve_evaluations=5000, workers=1, out=out)
     model = hw.load(out)
-    assert model.training["beats_auto"] and "has paid for itself after" in model.training["finding"]
+    assert model.training["beats_auto"] and "pays for itself after" in model.training["finding"]
     assert model.training["solves_to_pay"] >= model.training["evaluations"] / 5000
     (unseen,) = hw.read(FastTeam, "random:n=40,seed=1")
     with_model, without = (hw.solve(unseen, model=m, evaluations=5000, workers=1) for m in (model, None))

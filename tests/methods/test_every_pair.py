@@ -41,6 +41,7 @@ SAMPLED = {
     **dict.fromkeys(["ga", "neat", "dqn", "actor-critic", "boosting", "mlp", "seq2seq"], ("sort", Jobs)),
     "stage": ("binpack", "maxcut", "mis", "channel", Jobs),
     "linkage": ("trap", "knapsack", "tsp", Assignment, Jobs),
+    "sieve": ("trap", "hp", Team, FastTeam, Assignment, Jobs),
     "schemata": ("trap", Assignment, Jobs),
     "es": ("sort", "knapsack", "mis", Jobs),
     "ppo": ("sort", "knapsack", "mis", "maxcut", "tsp", "hp", Auction, Jobs),

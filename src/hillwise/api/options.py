@@ -9,6 +9,7 @@ from hillwise.learning.model import Model
 from hillwise.methods import METHODS
 
 Options = TypeVar("Options")
+LIMITS = {"time": "seconds", "iter": "evaluations", "max_eval": "evaluations", "thread": "workers", "jobs": "workers"}
 
 
 def option_names(options: Any) -> list[str]:
@@ -19,6 +20,8 @@ def option_names(options: Any) -> list[str]:
 def configured(base: Options, options: dict[str, Any]) -> Options:
     for name in options:
         if name not in option_names(base):
+            if meant := next((limit for word, limit in LIMITS.items() if word in name), None):
+                raise InputError(f"unknown option {name!r}; did you mean {meant!r}?")
             raise unknown_name(f"option of {base.name}", name, option_names(base))  # type: ignore[attr-defined]
     return dataclasses.replace(base, **options)  # type: ignore[type-var]
 

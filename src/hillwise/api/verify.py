@@ -33,9 +33,14 @@ def as_saved(problem: Problem, solution: Any) -> Saved:
 
 def saved_for(problem: Problem, path: FilePath) -> Saved:
     saved = read_solution(path, problem)
-    if saved.problem not in (None, problem_name(problem)):
+    lineage = [kind.__name__ for kind in (*type(problem).__mro__, *_heirs(type(problem)))]  # which add views to it
+    if saved.problem not in (None, problem_name(problem), *lineage):
         raise InputError(f"this is a solution of {saved.problem}, not of {problem_name(problem)}", path)
     return saved
+
+
+def _heirs(kind: type) -> list[type]:
+    return [heir for child in kind.__subclasses__() for heir in (child, *_heirs(child))]
 
 
 def _changed_options(problem: Problem, saved: Saved) -> list[str]:

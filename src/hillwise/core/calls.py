@@ -36,7 +36,8 @@ def call(problem: Problem, x: np.ndarray) -> tuple[Any, Any] | Failure:
         value, rules = problem.objective(x.copy()), problem.violation(x.copy()) if offers(problem, "violation") else ()
         return value, tuple(rules) if isinstance(rules, tuple) else rules  # a user's named tuple might not pickle
     except Exception as error:
-        return Failure(explain(error), error)
+        hint = "; to index a list by an array, make it an array first" * ("integer scalar arrays" in str(error))
+        return Failure(explain(error) + hint, error)
 
 
 def require_executor(executor: Any) -> None:

@@ -275,7 +275,7 @@ def offers(problem: Problem, hook: str) -> bool:
     return isinstance(found, classmethod | partialmethod) or (callable(found) and not isinstance(found, type))
 
 
-def feature_names(problem: Problem, hook: str) -> list[str]:
+def names_of(problem: Problem, hook: str) -> list[str]:
     """Of the figures that a hook such as `state_features` writes; none if the problem lacks it."""
     field = hook.removesuffix("s") + "_names"
     names = getattr(problem, field, None) if offers(problem, hook) else ()

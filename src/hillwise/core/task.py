@@ -12,7 +12,8 @@ import numpy as np
 from hillwise.core.bridge import Bound, Kernel, bind, compile_clock
 from hillwise.core.budget import Terms
 from hillwise.core.calls import Failure, call
-from hillwise.core.errors import InputError, ObjectiveError, VerificationError, warn_once
+from hillwise.core.conformance import require_views
+from hillwise.core.errors import InputError, ObjectiveError, VerificationError
 from hillwise.core.protocol import Problem, offers, require
 from hillwise.core.spaces import Space
 
@@ -54,7 +55,7 @@ def slack(gain: float) -> float:
 
 class Task:
     def __init__(self, problem: Problem, *, compiled: bool = True, strict: bool = False, start: Any = None) -> None:
-        _require_views(problem)
+        require_views(problem)
         self.problem, self.compiled, self.strict = problem, compiled, strict
         self.minimise: bool = problem.sense == "min"
         self.sign = -1.0 if self.minimise else 1.0
@@ -107,13 +108,15 @@ class Task:
                 gc.enable()
 
     def unlabel(self, solution: Any) -> np.ndarray:
+        if self.offers("label"):
+            require(self.problem, "a labelled solution must be read back", "unlabel")
         if not self.offers("unlabel"):
             return self.space.convert(solution)
         try:
             return self.space.convert(self.problem.unlabel(solution))
         except (LookupError, TypeError, ValueError) as error:
             reason = str(error) if isinstance(error, InputError) else f"`unlabel` cannot read it: {error!r}"
-            hint = "; give a result or its `solution`, not its `x`" if isinstance(solution, np.ndarray) else ""
+            hint = "; give a result, or `problem.label(x)` in place of `x`" if isinstance(solution, np.ndarray) else ""
             raise InputError(reason + hint) from error
 
     def judge(self, x: np.ndarray) -> Verdict:
@@ -165,22 +168,3 @@ class Task:
         *figures, infinite = verdict.figures
         rules = [f"rule {rule} is violated by {figure:g}" for rule, figure in enumerate(figures, 1) if figure]
         return rules + ["the objective is infinite"] * bool(infinite)
-
-
-def _require_views(problem: Problem) -> None:
-    if isinstance(problem, type):
-        raise InputError(f"expected an instance of {problem.__name__}, got the class itself")
-    require(problem, "every problem has an objective", "space", "objective")
-    if getattr(problem, "sense", None) not in ("min", "max"):
-        raise InputError(f'sense must be "min" or "max", got {getattr(problem, "sense", None)!r}')
-    if not offers(problem, "violation"):
-        for name in filter(lambda name: offers(problem, name), ("violations", "constraint", "constraints", "feasible")):
-            warn_once(f"`{name}` is no hook, and only counts if the objective calls it; rules go in `violation`")
-    views = {"moves": ("moves", "delta", "apply"), "state": ("to_state", "from_state"), "steps": ("root", "step")}
-    for hooks in views.values():
-        if present := [hook for hook in hooks if offers(problem, hook)]:
-            require(problem, f"`{present[0]}` does not work alone", *hooks)
-    if offers(problem, "delta") and offers(problem, "violation") and not offers(problem, "initial"):
-        require(problem, "moves that start from a random solution can break a rule", "violation_after")
-    if offers(problem, "branch") and offers(problem, "step"):
-        require(problem, "`branch` decides variables in any order", "variable")

@@ -9,19 +9,27 @@ from hillwise.core.errors import log
 from hillwise.formats.decimals import is_number
 from hillwise.formats.table import TITLE_ROWS, Table
 
+UNIT = re.compile(r"[(\[].*|[\W_]+(in )?(?!id|n[or])[^\W_]{1,3}\W*$")  # in brackets, or a last word such as kg or EUR
+
+
+def bare(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())
+
 
 def find_header(
-    table: Table, names: Mapping[str, Sequence[str]], required: Iterable[str]
+    table: Table, names: Mapping[str, Sequence[str]], required: Iterable[str], first_words: bool = True
 ) -> tuple[int, dict[str, int]] | None:
     """The first row that names every required column, and the position of each column that it names.
 
     `names` gives the spellings of each column, best first. Letter case, punctuation and a unit do not matter.
+    With `first_words`, a column that is not found so may be one whose name only begins with it.
     """
     for row in range(min(len(table), TITLE_ROWS)):
-        words = [re.findall(r"[^\W_]+", cell.casefold()) for cell in table.cells(row)]
+        cells = [cell.casefold() for cell in table.cells(row)]
+        forms = [list(map(bare, cells)), [bare(UNIT.sub("", cell)) for cell in cells]]
+        forms += [[next(iter(re.findall(r"[^\W_]+", cell)), "") for cell in cells]] * first_words
         columns: dict[str, int] = {}
-        # Whole names go first, so that "weight" wins over "weight limit".
-        for keys in (["".join(parts) for parts in words], [parts[0] if parts else "" for parts in words]):
+        for keys in forms:  # whole names go first, so that "weight" wins over "weight limit"
             for column, spellings in names.items():
                 free = [at for at in range(len(keys)) if at not in columns.values()]
                 matches = next(filter(None, ([at for at in free if keys[at] == name] for name in spellings)), [])

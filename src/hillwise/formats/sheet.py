@@ -1,14 +1,13 @@
 """A table with named columns, for the `read` hook of a user's own problem."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
-from hillwise.core.errors import InputError
-from hillwise.formats.columns import below_header, find_header, note_near_names, read_names
+from hillwise.core.errors import InputError, unknown_name
+from hillwise.formats.columns import bare, below_header, find_header, note_near_names, read_names
 from hillwise.formats.table import TITLE_ROWS, Table, read_table
 from hillwise.formats.text import FilePath
 
@@ -28,18 +27,23 @@ class Sheet:
     def error(self, message: str, row: int) -> InputError:
         return self.table.error(message, row)
 
+    def _place(self, column: str) -> int:
+        if column not in self.columns:
+            raise unknown_name("column, among those given to read_sheet:", column, self.columns)
+        return self.columns[column]
+
     def texts(self, column: str) -> list[str]:
-        texts = self.table.column(self.columns[column])
+        texts = self.table.column(self._place(column))
         note_near_names(self.table, list(dict.fromkeys(texts)))
         return texts
 
     def names(self, column: str) -> list[str]:
         """Texts that are neither empty nor repeated."""
-        return read_names(self.table, self.columns[column])
+        return read_names(self.table, self._place(column))
 
     def numbers(self, column: str, low: float = -np.inf, high: float = np.inf, *, whole: bool = False) -> np.ndarray:
         """As int64 if all are whole, else as float64. Decimal commas and grouped thousands are understood."""
-        values = self.table.array(self.columns[column])
+        values = self.table.array(self._place(column))
         for row in np.flatnonzero((values < low) | (values > high) | (whole & (values % 1 != 0))):
             span = f" from {low:g}" * (low > -np.inf) + f" up to {high:g}" * (high < np.inf)
             raise self._refusal(column, int(row), f"a {'whole ' * whole}number{span}")
@@ -48,7 +52,7 @@ class Sheet:
     def parse(self, column: str, function: Callable[[str], T], expected: str) -> list[T]:
         """`function` of each cell. Where it raises ValueError, the error says what was `expected`."""
         values = []
-        for row, text in enumerate(self.table.column(self.columns[column])):
+        for row, text in enumerate(self.table.column(self._place(column))):
             try:
                 values.append(function(text))
             except ValueError:
@@ -56,7 +60,7 @@ class Sheet:
         return values
 
     def _refusal(self, column: str, row: int, expected: str) -> InputError:
-        cell = self.table.column(self.columns[column])[row]
+        cell = self.table.column(self._place(column))[row]
         return self.error(f"{column} must be {expected}, got {repr(cell[:40]) if cell else 'an empty cell'}", row)
 
 
@@ -66,16 +70,21 @@ def read_sheet(path: FilePath, *columns: str) -> Sheet:
     staff = hw.read_sheet("staff.csv", "id", "wage")
     ids, wages = staff.names("id"), staff.numbers("wage", low=0)
     """
-    spellings = {column: [re.sub(r"[\W_]+", "", column.casefold())] for column in columns}
+    if not all(isinstance(column, str) for column in columns):
+        raise InputError(f"give each column's name as an argument of its own, got {columns!r:.100}")
+    spellings = {column: [bare(column)] for column in columns}
     guess = read_table(path)
     # Cells may hold lists such as 3;4, so the separator is the one that gives the header.
     tables = [replace(guess, separator=mark) for mark in dict.fromkeys([guess.separator or ",", ",", ";", "\t"])]
     for table in [*tables, guess]:
-        if header := find_header(table, spellings, columns):
+        if header := find_header(table, spellings, columns, first_words=False):
             row, places = header
             return Sheet(below_header(table, row, places), places)
     rows = [(table, row) for table in tables for row in range(min(len(guess), TITLE_ROWS))]
-    named = [(row, (find_header(table[row : row + 1], spellings, ()) or (0, {}))[1]) for table, row in rows]
-    row, places = max(named, key=lambda pair: len(pair[1]))
+    named = [
+        (table, row, (find_header(table[row : row + 1], spellings, (), False) or (0, {}))[1]) for table, row in rows
+    ]
+    table, row, places = max(named, key=lambda found: len(found[2]))
     missing = ", ".join(repr(column) for column in columns if column not in places)
-    raise guess.error(f"expected a header with the columns {', '.join(columns)}, once each; check {missing}", row)
+    lacks = f"check {missing} against {', '.join(map(repr, table.cells(row)[:12]))}"
+    raise guess.error(f"expected a header with the columns {', '.join(columns)}, once each; {lacks}", row)

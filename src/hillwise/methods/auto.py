@@ -29,6 +29,7 @@ FEWEST_CALLS, OPENING = 1000, 300  # the surrogate chooses all of so few calls, 
 MOST_MODELLED = 2000  # variables
 COSTLY_SECONDS = 2e-4  # of a call: several times what `linkage` spends on choosing a solution
 MODELLED_SECONDS = 1e-3  # of a call: about twice what the surrogate spends on choosing it
+SHORTEST_RACE = 0.1  # seconds; in less, heats would tell only how soon a search is set up
 SHORTCUTS = ("effort", "delta", "step", "improve")  # hooks with which search need not call the objective
 
 
@@ -80,10 +81,21 @@ def _usual(task: Task) -> list[tuple[Method, float]]:
             require_number(f"the share of {name} in `effort`", share, 0)
         return [(SEARCHES[name](), share) for name, share in effort.items() if share]
     proof = 0.5 if task.space.log2_count() <= ENUMERABLE else 0.25 * is_provable(task)
-    names = ["climb", "anneal"] if task.offers("improve") else ["anneal", "tabu", "temper"]
-    names += ["beam"] * task.offers("step") + ["linkage"] * is_black_box(task)
-    race = Race(entrants=tuple(SEARCHES[name]() for name in names), share=1 - proof)
-    return [(method, share) for method, share in ((SEARCHES["exact"](), proof), (race, 1 - proof)) if share]
+    entrants, budget = tuple(SEARCHES[name]() for name in _promising(task)), task.terms.budget
+    hurried = budget.evaluations is None and budget.seconds < SHORTEST_RACE
+    search = entrants[0] if hurried else Race(entrants=entrants, share=1 - proof)
+    return [(method, share) for method, share in ((SEARCHES["exact"](), proof), (search, 1 - proof)) if share]
+
+
+def _promising(task: Task) -> list[str]:
+    """The likeliest winner first."""
+    if task.offers("improve"):
+        names = ["climb", "anneal"]
+    elif task.offers("delta"):
+        names = [*["sieve"] * task.offers("move_features"), "anneal", "tabu", "temper"]
+    else:
+        names = ["sieve", "tabu", "temper", *["climb"] * isinstance(task.space, Permutation)]
+    return names + ["beam"] * task.offers("step") + ["linkage"] * is_black_box(task)
 
 
 def _planned(model: Model) -> list[tuple[Method, float]]:

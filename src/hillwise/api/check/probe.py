@@ -8,7 +8,7 @@ import numpy as np
 
 from hillwise.core.bridge.primitives import stored_parts
 from hillwise.core.errors import VerificationError, describe_failure
-from hillwise.core.protocol import feature_names
+from hillwise.core.protocol import names_of
 from hillwise.core.states import State, copy_state
 from hillwise.core.task import Task, Verdict
 
@@ -54,7 +54,7 @@ class Probe:
 
     def written(self, hook: str, state: State, *arguments: Any, case: str = "") -> np.ndarray:
         """The figures that a hook such as `move_features` writes."""
-        names = feature_names(self.task.problem, hook)
+        names = names_of(self.task.problem, hook)
         out = np.full(len(names), np.nan)
         self.look(hook, state, *arguments, out)
         if not np.isfinite(out).all():

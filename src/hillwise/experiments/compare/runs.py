@@ -1,9 +1,8 @@
 """One run of one entry on one instance, on one thread."""
 
-import copy
 import weakref
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, is_dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from hillwise.api.bound import Bounds, bound
@@ -14,6 +13,7 @@ from hillwise.core.remote.lines import Line
 from hillwise.core.result import Progress
 from hillwise.core.task import Task
 from hillwise.experiments.compare.entries import Entry
+from hillwise.experiments.fresh import fresh
 
 _warm = weakref.WeakKeyDictionary[type, set[str]]()  # on a worker: the entries warmed up for each class of problem
 
@@ -63,8 +63,8 @@ class Terms:
         """Compile or load the code that a run needs. Returns whether all of it is compiled."""
         if entry.method is None:
             return _bound(problem, entry, 1, 0).compiled
-        members = [member for member, _ in entry.followed.shares(Task(_fresh(problem)))]
-        results = [solve(_fresh(problem), member, evaluations=1, workers=1) for member in members]
+        members = [member for member, _ in entry.followed.shares(Task(fresh(problem)))]
+        results = [solve(fresh(problem), member, evaluations=1, workers=1) for member in members]
         if any(result.stop == "interrupt" for result in results):
             raise KeyboardInterrupt
         return all(result.compiled for result in results)
@@ -87,7 +87,7 @@ class Terms:
     def _measure(self, problem: Problem, entry: Entry, seed: int, stopped: Callable[[], bool]) -> dict[str, Any]:
         if self.width is None:
             result = solve(
-                _fresh(problem),
+                fresh(problem),
                 entry.followed,
                 seconds=self.seconds,
                 evaluations=self.evaluations,
@@ -106,21 +106,4 @@ class Terms:
 
 
 def _bound(problem: Problem, entry: Entry, width: int, seed: int) -> Bounds:
-    return bound(_fresh(problem), width, order=entry.order, model=entry.model, seed=seed)
-
-
-def _fresh(problem: Problem) -> Problem:
-    """A copy, so that no run finds the set-up that an earlier one paid for and cached."""
-    try:
-        return copy.deepcopy(problem, {id(flat): flat.copy() for flat in _flat_lists(problem)})
-    except (TypeError, copy.Error):  # it holds a lock, a file or the like
-        return copy.copy(problem)
-
-
-def _flat_lists(owner: Any, depth: int = 2) -> Iterator[list]:
-    """Such as labels, which `deepcopy` would go through one by one, for longer than all the arrays take."""
-    for value in getattr(owner, "__dict__", {}).values():
-        if type(value) is list and set(map(type, value)) <= {int, float, str}:
-            yield value
-        elif depth and is_dataclass(value):
-            yield from _flat_lists(value, depth - 1)
+    return bound(fresh(problem), width, order=entry.order, model=entry.model, seed=seed)

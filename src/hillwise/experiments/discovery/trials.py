@@ -1,6 +1,5 @@
 """Plans on trial: equal runs on equal instances."""
 
-import copy
 import dataclasses
 import itertools
 import math
@@ -16,6 +15,7 @@ from hillwise.api.solve import solve
 from hillwise.core.budget import Budget
 from hillwise.core.protocol import Problem
 from hillwise.core.result import Result
+from hillwise.experiments.fresh import fresh
 from hillwise.learning.model import Model
 from hillwise.learning.trainer import Cut
 
@@ -112,7 +112,7 @@ class Trials:
             return self.stop.is_set() or self.budget.elapsed() > self.budget.seconds
 
         if not over():
-            result = solve(copy.copy(case[0]), model=model, seed=case[1], workers=1, callback=over, **limits)
+            result = solve(fresh(case[0]), model=model, seed=case[1], workers=1, callback=over, **limits)
             if result.stop == "interrupt":
                 self.stop.set()
         if over():

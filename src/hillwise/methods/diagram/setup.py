@@ -4,7 +4,7 @@ import numpy as np
 
 from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.peeling import peeled
-from hillwise.core.protocol import require
+from hillwise.core.protocol import names_of, require
 from hillwise.core.states import Rows, State, require_state, state_words
 from hillwise.core.task import Task
 from hillwise.learning.model import Arrays, Model
@@ -34,11 +34,7 @@ def require_order(order: str | None) -> None:
 
 def feature_names(task: Task) -> list[str]:
     """Those of the variables, the problem's own last."""
-    if not task.offers("features"):
-        return list(VARIABLE_FEATURES)
-    if not isinstance(own := getattr(task.problem, "feature_names", None), tuple | list):
-        raise InputError("a problem with the hook `features` needs a tuple `feature_names`, with a name for each")
-    return [*VARIABLE_FEATURES, *map(str, own)]
+    return [*VARIABLE_FEATURES, *names_of(task.problem, "features")]
 
 
 def untrained_weights(features: list[str], rng: np.random.Generator) -> Arrays:

@@ -11,7 +11,7 @@ import numpy as np
 from hillwise.core.budget import require_number
 from hillwise.core.derived.moves import SUMMARY
 from hillwise.core.errors import InputError, unknown_name
-from hillwise.core.protocol import Problem, offers, require
+from hillwise.core.protocol import Problem, names_of, offers, require
 from hillwise.core.task import Task
 from hillwise.learning.model import Model
 from hillwise.learning.trail import Trail
@@ -32,15 +32,13 @@ def own_features(problem: Problem) -> list[str]:
         require(problem, "`features_after` does not work alone", "state_features")
     if not offers(problem, "state_features"):
         return list(SUMMARY)
-    names: Any = getattr(problem, "state_feature_names", None)
-    if not isinstance(names, tuple | list) or not all(isinstance(name, str) for name in names):
-        raise InputError(f"`state_features` needs `state_feature_names`, a tuple with a name for each, got {names!r}")
+    names = names_of(problem, "state_features")
     if len(names) > MOST_FEATURES or len({*names, OBJECTIVE, VIOLATION, LEFT}) != len(names) + 3:
         raise InputError(
             f"`state_feature_names` must be at most {MOST_FEATURES} different names, none of them "
             f"{OBJECTIVE!r}, {VIOLATION!r} or {LEFT!r}, got {names!r}"
         )
-    return list(names)
+    return names
 
 
 def fixed_weights(weights: Any) -> dict[str, float] | None:

@@ -9,7 +9,7 @@ import numpy as np
 from hillwise.core.bridge import Kernel
 from hillwise.core.bridge.primitives import scramble
 from hillwise.core.budget import require_number
-from hillwise.core.protocol import feature_names
+from hillwise.core.protocol import names_of
 from hillwise.core.search import Method, Search
 from hillwise.core.states import State
 from hillwise.core.task import Task
@@ -150,7 +150,7 @@ class _Sieving(Annealing):
         super().__init__(Anneal(hot=options.hot, cold=options.cold), task, rng)
 
     def chain(self) -> Sifter:
-        described, self.names = self.offers("move_features"), [*RECALLED, *feature_names(self.problem, "move_features")]
+        described, self.names = self.offers("move_features"), [*RECALLED, *names_of(self.problem, "move_features")]
         features, weights, squares = np.zeros((3, len(self.names)))
         features[0] = 1
         past = np.zeros((min(1 << (2 * self.walk.moves).bit_length(), MOST_SLOTS), 3))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hillwise.api.instances import instance_name, problem_name
+from hillwise.api.instances import instance_name, instance_options, problem_name
 from hillwise.api.options import make_method
 from hillwise.api.placement import Placement, placed
 from hillwise.api.verify import as_saved
@@ -25,6 +25,7 @@ from hillwise.core.result import Assessment, Progress, Result, number
 from hillwise.core.search import Portfolio
 from hillwise.core.spaces import Space
 from hillwise.core.task import Candidate, Task, Verdict
+from hillwise.formats.solutions import OPTIONS
 from hillwise.learning.model import Model
 
 MOST_WORKERS = 1024
@@ -120,6 +121,8 @@ def _conclude(driver: Driver, stop: str) -> tuple[Result, ObjectiveError | None]
         failure, answer = error, _unchecked_answer(task, driver.best)
     if failure:
         stop, details = "error", details | {"error": {"x": failure.x.tolist(), "message": failure.args[0]}}
+    if (options := instance_options(task.problem)) is not None:
+        details = details | {OPTIONS: options}
     result = Result(
         problem=problem_name(task.problem),
         instance=instance_name(task.problem),

@@ -7,7 +7,7 @@ from typing import Any
 from hillwise.api.instances import instance_options, problem_name, problem_options
 from hillwise.core.errors import InputError, log
 from hillwise.core.exports import export_formats
-from hillwise.core.protocol import Problem
+from hillwise.core.protocol import Problem, offers, require
 from hillwise.core.result import Assessment, Result, number, plain_data
 from hillwise.core.task import Task
 from hillwise.formats.solutions import Saved, read_solution
@@ -19,7 +19,9 @@ def as_saved(problem: Problem, solution: Any) -> Saved:
     if isinstance(solution, Result):
         if solution.x is None:
             raise InputError("the result holds no solution")
-        return Saved(solution.solution)
+        return Saved(solution.solution if offers(problem, "unlabel") else solution.x)
+    if offers(problem, "label"):
+        require(problem, "a solution in the terms of `label` must be read back", "unlabel")
     endings = (".json", ".tour", *export_formats(problem))
     is_name = isinstance(solution, str) and solution.lower().removesuffix(".gz").endswith(endings)
     if not (is_name or isinstance(solution, PathLike)):

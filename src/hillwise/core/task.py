@@ -108,8 +108,6 @@ class Task:
                 gc.enable()
 
     def unlabel(self, solution: Any) -> np.ndarray:
-        if self.offers("label"):
-            require(self.problem, "a labelled solution must be read back", "unlabel")
         if not self.offers("unlabel"):
             return self.space.convert(solution)
         try:

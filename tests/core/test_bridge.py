@@ -6,7 +6,10 @@ import subprocess
 import sys
 import types
 from dataclasses import dataclass
+from types import ModuleType
+from unittest import mock
 
+import numba.experimental
 import numpy as np
 import pytest
 from hypothesis import given
@@ -14,7 +17,8 @@ from hypothesis import strategies as st
 from oracle import optimum
 
 import hillwise as hw
-from hillwise.core.bridge import primitives
+from hillwise.core.bridge import Kernel, primitives
+from hillwise.core.bridge.reach import Reach
 from hillwise.core.random import Random
 
 FACTOR = 2
@@ -71,6 +75,30 @@ def test_a_changed_global_helper_or_captured_array_is_seen(monkeypatch):
     assert best(objective).value == 18
     helpers.bonus = lambda: 100
     assert (best(objective).value, best(objective).compiled) == (118, True)
+
+
+@pytest.mark.parametrize("made", ["vectorize", "cfunc", "jitclass", "shadow"])
+def test_an_edit_behind_a_decorator_or_in_a_module_with_a_standard_name_is_seen(made, tmp_path):
+    def digest(factor):
+        scope = ModuleType("calendar")
+        scope.__file__, scope.numba = str(tmp_path / "calendar.py"), numba
+        source = {
+            "vectorize": "@numba.vectorize\ndef helper(a): return {} * a",
+            "cfunc": "def helper(a): return {} * a\nhelper = numba.cfunc('int64(int64)')(helper)",
+            "jitclass": "@numba.experimental.jitclass\nclass helper:\n def __init__(s): pass\n def f(s): return {}",
+            "shadow": "def helper(a): return {} * a",
+        }[made]
+        exec(source.format(factor), vars(scope))
+        helper = scope.helper
+
+        class User(Kernel):
+            def run(self):
+                return helper(1)
+
+        with mock.patch.dict(sys.modules, calendar=scope):
+            return Reach(dataclass(User)(), "run", False).digest
+
+    assert digest(2) == digest(2) != digest(3)
 
 
 def test_what_does_not_compile_runs_in_python_and_names_the_line(caplog):

@@ -10,13 +10,14 @@ import numpy as np
 
 from hillwise.core.bridge import compile_clock
 from hillwise.core.budget import Budget, Terms
-from hillwise.core.calls import POOLS, start_pool
 from hillwise.core.driver import Driver
 from hillwise.core.errors import ObjectiveError, log
-from hillwise.core.oracle import bind_sheet, seconds_per_call
+from hillwise.core.oracle import seconds_per_call
 from hillwise.core.protocol import Problem
 from hillwise.core.remote.executor import Remote
+from hillwise.core.remote.pools import POOLS, start_pool
 from hillwise.core.remote.searches import Searches
+from hillwise.core.scorecard import bind_scorecard
 from hillwise.core.search import Method, Portfolio
 from hillwise.core.task import Candidate, Task, Verdict
 from hillwise.methods.auto import FEW_CALLS, SHORTCUTS
@@ -77,7 +78,7 @@ def _for_calls(task: Task, method: Portfolio, budget: Budget, seed: int, executo
 def _compiles(task: Task) -> bool:
     """Found with no call of the objective, which may work only on the workers."""
     unscored = Candidate(np.zeros(len(task.space), np.int64), 0.0, verdict=Verdict(0.0, np.zeros(2)))
-    return bind_sheet(task, unscored)[1].compiled
+    return bind_scorecard(task, unscored)[1].compiled
 
 
 def _timed(task: Task, budget: Budget, seed: int, executor: Any) -> tuple[float, Candidate | None]:

@@ -1,15 +1,12 @@
 """Save a result without losing a better one."""
 
-import dataclasses
 from pathlib import Path
 
-from hillwise.api.instances import instance_options
 from hillwise.api.verify import assess, saved_for
 from hillwise.core.errors import InputError, ObjectiveError, log
 from hillwise.core.exports import export_format
 from hillwise.core.result import Result, number
 from hillwise.core.task import slack
-from hillwise.formats.solutions import OPTIONS
 
 
 def save_best(result: Result, path: Path, *, replace: bool = False) -> None:
@@ -20,8 +17,7 @@ def save_best(result: Result, path: Path, *, replace: bool = False) -> None:
     elif not replace and (better := _better_value(result, path)) is not None:
         log.warning(f"{path} is left as it was, with the better value {number(better)}; --replace overwrites it")
     else:
-        details = result.details | {OPTIONS: instance_options(result.subject) or {}}
-        dataclasses.replace(result, details=details).save(path)
+        result.save(path)
 
 
 def _better_value(result: Result, path: Path) -> float | None:

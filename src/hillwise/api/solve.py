@@ -14,13 +14,13 @@ from hillwise.api.options import make_method
 from hillwise.api.placement import Placement, placed
 from hillwise.api.verify import as_saved
 from hillwise.core.budget import Budget, require_number
-from hillwise.core.calls import POOLS, require_executor
 from hillwise.core.driver import Driver
 from hillwise.core.errors import InputError, ObjectiveError, VerificationError
 from hillwise.core.interrupts import deferring_interrupts
 from hillwise.core.protocol import Problem
 from hillwise.core.remote.cluster import attached, require_cluster
 from hillwise.core.remote.executor import Remote
+from hillwise.core.remote.pools import POOLS, require_executor
 from hillwise.core.result import Assessment, Progress, Result, number
 from hillwise.core.search import Portfolio
 from hillwise.core.spaces import Space

@@ -41,7 +41,7 @@ def saved_for(problem: Problem, path: FilePath) -> Saved:
     return saved
 
 
-def _heirs(kind: type) -> list[type]:
+def _heirs(kind: Any) -> list[type]:
     return [heir for child in kind.__subclasses__() for heir in (child, *_heirs(child))]
 
 

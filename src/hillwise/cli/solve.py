@@ -11,12 +11,12 @@ from hillwise.cli.flags import Limits, SolveFlags
 from hillwise.cli.inputs import Inputs, Item
 from hillwise.cli.output import ANSWER, INTERRUPTED, NO_SOLUTION, show
 from hillwise.cli.progress import progress_display
-from hillwise.core.calls import require_executor
 from hillwise.core.errors import ObjectiveError
 from hillwise.core.exports import export_format
 from hillwise.core.protocol import Problem, offers
 from hillwise.core.remote.cluster import attached
 from hillwise.core.remote.parcels import ExecutorError
+from hillwise.core.remote.pools import require_executor
 from hillwise.core.result import Result
 from hillwise.experiments.figures import figure_format
 from hillwise.experiments.plots import save_plot

@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from hillwise.core.bridge import Bound
-from hillwise.core.calls import POOLS, Failure, call, start_pool
+from hillwise.core.calls import Failure, call
 from hillwise.core.errors import ObjectiveError, explain, warn_once
-from hillwise.core.sheet import Sheet, bind_sheet
+from hillwise.core.remote.pools import POOLS, start_pool
+from hillwise.core.scorecard import Scorecard, bind_scorecard
 from hillwise.core.task import Candidate, Task, slack
 
 SLOW_SECONDS = 0.002  # a call that takes this long is worth handing to another thread or process
@@ -29,7 +30,7 @@ class Oracle:
         self.best: Candidate | None = None
         self.evaluations, self.best_at, self.goal = 0, 0, math.inf
         self.xs, self.scores, self.done = np.empty((0, len(task.space)), np.int64), np.empty((0, 2)), 0
-        self.sheet: Sheet | None = None
+        self.card: Scorecard | None = None
         self.compiled: Bound | None = None
         self.pool: Executor | None = None
         self.work: Callable = partial(call, task.problem)
@@ -57,7 +58,7 @@ class Oracle:
         if self.pool is not None:
             self._submit(limit)
             self._receive()
-        elif self.sheet and self.compiled and self.times is None:
+        elif self.card and self.compiled and self.times is None:
             self._score_compiled(limit - self.evaluations)
         elif self.times is not None:
             self._trial(self.times)
@@ -73,7 +74,7 @@ class Oracle:
     def prepare(self) -> None:
         """Compile the objective if it can be. This needs one solution scored, to tell the number of rules."""
         if self.pool is None and self.best and self.best.verdict:
-            self.sheet, run = bind_sheet(self.task, self.best)
+            self.card, run = bind_scorecard(self.task, self.best)
             self.compiled = run if run.compiled else None
             self.times = [] if self.terms.workers > 1 else None
 
@@ -103,16 +104,16 @@ class Oracle:
         return not best or (-found.violation, found.gain) > (-best.violation, best.gain + slack(best.gain))
 
     def _score_compiled(self, count: int) -> None:
-        sheet: Any = self.sheet
-        sheet.load(self.xs[self.done : self.done + count], self.goal)
+        card: Any = self.card
+        card.load(self.xs[self.done : self.done + count], self.goal)
         self.compiled()  # type: ignore[misc]
-        self.scores[self.done : self.done + sheet.at] = sheet.scores[: sheet.at]
-        if (top := sheet.scorer.best(self.best)) and self._improves(top):
-            gains, violations = sheet.scores[: sheet.at].T
+        self.scores[self.done : self.done + card.at] = card.scores[: card.at]
+        if (top := card.scorer.best(self.best)) and self._improves(top):
+            gains, violations = card.scores[: card.at].T
             row = int(((gains >= top.gain - slack(top.gain)) & (violations == top.violation)).argmax())
-            self.best = Candidate(sheet.xs[row].copy(), float(gains[row]), top.violation)
+            self.best = Candidate(card.xs[row].copy(), float(gains[row]), top.violation)
             self.best_at = self.evaluations + row + 1
-        self.done, self.evaluations = self.done + sheet.at, self.evaluations + sheet.at
+        self.done, self.evaluations = self.done + card.at, self.evaluations + card.at
 
     def _trial(self, times: list[float]) -> None:
         """Time a call. Only compiled code goes to threads unasked: other code may write to a file or keep state."""
@@ -131,13 +132,13 @@ class Oracle:
                 )
 
     def _score_on_thread(self, x: np.ndarray) -> Candidate:
-        if not hasattr(self.local, "sheet"):
-            self.local.sheet = Sheet.of(self.task, self.sheet.scorer.figures)  # type: ignore[union-attr]
-            self.local.run = self.compiled.rebound(self.local.sheet)  # type: ignore[union-attr]
-        sheet = self.local.sheet
-        sheet.load(x[None])
+        if not hasattr(self.local, "card"):
+            self.local.card = Scorecard.of(self.task, self.card.scorer.figures)  # type: ignore[union-attr]
+            self.local.run = self.compiled.rebound(self.local.card)  # type: ignore[union-attr]
+        card = self.local.card
+        card.load(x[None])
         self.local.run()
-        return Candidate(x, *sheet.scores[0].tolist())
+        return Candidate(x, *card.scores[0].tolist())
 
     def _submit(self, limit: int) -> None:
         """A search that has the whole budget to itself keeps the workers busy beyond the limit of this round."""
@@ -182,9 +183,9 @@ def seconds_per_call(task: Task, cheap: float) -> float:
             return cost
         if cost > TRIAL_SECONDS or task.terms.over():
             break
-    sheet, run = bind_sheet(task, task.scored[0])
+    card, run = bind_scorecard(task, task.scored[0])
     for _ in range(2 * run.compiled):
-        sheet.load(task.scored[0].x[None])
+        card.load(task.scored[0].x[None])
         began = time.perf_counter()
         run()
         if (cost := min(cost, time.perf_counter() - began)) > TRIAL_SECONDS:

@@ -14,7 +14,7 @@ from hillwise.core.budget import Terms
 from hillwise.core.calls import Failure, call
 from hillwise.core.conformance import require_views
 from hillwise.core.errors import InputError, ObjectiveError, VerificationError
-from hillwise.core.protocol import Problem, offers, require
+from hillwise.core.protocol import Problem, offers
 from hillwise.core.spaces import Space
 
 LARGEST_EXACT = 2**53  # engines add in 64-bit floating point

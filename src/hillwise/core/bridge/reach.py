@@ -6,6 +6,7 @@ import hashlib
 import inspect
 import pickle
 import sys
+import sysconfig
 import typing
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -16,7 +17,8 @@ import numpy as np
 
 from hillwise.core.bridge.layout import MISSING, Array, Indexing, Kernel, Layout, Scalar, Struct, Tuple, data_layout
 
-LIBRARIES = {"numpy", "numba", "scipy", *sys.stdlib_module_names}  # never followed: Numba knows these, or fails
+LIBRARIES = {"numpy", "numba", "scipy"}  # never followed, nor is the standard library: Numba knows these, or fails
+STANDARD = (sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib", vars={"platbase": sys.base_exec_prefix}))
 IN_EVERY_CLASS = {*dir(object), "__dict__", "__module__", "__annotations__"}
 MOST_OBJECTS = 200  # ends a cycle of objects that hold each other
 FLOAT = Scalar(float)
@@ -25,7 +27,11 @@ BAKED = (np.ndarray, np.generic, int, float, complex, str, bytes, type(None))
 
 def is_library(value: Any) -> bool:
     home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
-    return str(home).partition(".")[0] in LIBRARIES or home == "hillwise.core.bridge.primitives"
+    top = str(home).partition(".")[0]
+    if top in sys.stdlib_module_names:  # unless it is a user's own module of that name, such as calendar.py
+        module = value if isinstance(value, ModuleType) else sys.modules.get(top)
+        return (getattr(module, "__file__", None) or STANDARD[0]).startswith(STANDARD)
+    return top in LIBRARIES or home == "hillwise.core.bridge.primitives"
 
 
 def declared_in(kind: type, name: str) -> Any:
@@ -157,6 +163,9 @@ class Reach:
             self.facts.append((getattr(value, "_fields", None), len(value)))
             for item in value:
                 self._follow(item, (), indexing)
+        elif type(value).__module__.startswith("numba.") and (sources := _decorated(value)):
+            self.facts.append((type(value).__name__, str(getattr(value, "types", None))))
+            self._follow(sources, (), indexing)
         elif is_library(value):
             self.facts.append((getattr(value, "__module__", None), getattr(value, "__name__", type(value))))
         elif isinstance(value, ModuleType):
@@ -183,6 +192,14 @@ class Reach:
             for value in (*used.values(), *cells(function), defaults):
                 self._follow(value, names, indexing)
         self.facts.append(self.functions[function, indexing])
+
+
+def _decorated(value: Any) -> tuple[FunctionType, ...]:
+    """The functions from which Numba made a ufunc, a C callback or a class."""
+    if kind := getattr(value, "class_type", None):
+        getters = (hooks["get"] for hooks in kind.jit_props.values())
+        return tuple(map(plain, (*kind.jit_methods.values(), *kind.jit_static_methods.values(), *getters)))
+    return (value.__wrapped__,) if hasattr(value, "__wrapped__") else ()
 
 
 def _is_ours(code: Any) -> bool:

@@ -5,13 +5,15 @@ import re
 from types import CodeType
 from typing import Any
 
-FIELD = "keep data in numbers and rectangular NumPy arrays; a cached_property can convert a dict, table or ragged list"
+FIELD = "keep data in numbers and rectangular NumPy arrays; a cached_property can convert a dict, Series or ragged list"
 LOOP = "write it as a plain for loop"
 WALRUS, STRICT = r":=", r"zip\(.*strict="
 
 # The first pattern found in Numba's complaint or in the line decides.
 ADVICE = {
     r"assign to self|setitem\(readonly|[Cc]annot modify readonly": "change only the state, never self or x",
+    r"OptionalType|\bnone\b": "use a number such as -1 in place of None",
+    r"'view' can only": "Numba keeps the name `view` for itself; rename it",
     r"yield in a closure": f"generator expressions do not compile; {LOOP}",
     r"name 'super'": "move the shared code into a method with another name, and call that",
     r"of type Module|unsupported NumPy function|Untyped global name": f"use arrays and numbers there, or {LOOP}",
@@ -19,6 +21,7 @@ ADVICE = {
     r"getitem\(.*array\(.*\), float": "an index must be whole; use int(), or keep indices in an array of their own",
     r"Cannot unify|Can't unify": "a variable or a return value must keep one type",
     r"Exception object": "test for the case with an if",
+    r"\.clip\(": "use np.maximum or np.minimum",
     STRICT: "leave out strict=",
     r"axis\s*=": f"few functions take an axis when compiled; {LOOP}",
     WALRUS: "assign on a line of its own",
@@ -31,6 +34,7 @@ def reason(function: Any, error: Exception) -> str:
     source = linecache.getline(code.co_filename, line).strip()
     hints = (hint for pattern, hint in ADVICE.items() if re.search(pattern, f"{complaint} {source}"))
     hint = next(hints, "try plain loops over arrays and numbers")
+    complaint = re.sub(r"cannot use '(\w+)' of type \w+ .*", r"`\1` has no compiled form", complaint + " ").strip()
     internal = re.search(r"<numba\.|\$\w|Resolution failure|^AssertionError", complaint)
     complaint = "this has no compiled form" if internal else complaint[:200].rstrip(".")
     return f"{code.co_filename}:{line}: {f'`{source}`: ' if source else ''}{complaint}. Hint: {hint}"

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from hillwise.api.solve import cores
-from hillwise.core.calls import POOLS, require_executor, start_pool
 from hillwise.core.errors import log
 from hillwise.core.protocol import Problem
 from hillwise.core.remote.executor import Remote
 from hillwise.core.remote.lines import open_line
+from hillwise.core.remote.pools import POOLS, require_executor, start_pool
 from hillwise.experiments.compare.runs import Job, Terms
 
 RECOUNT_SECONDS = 1.0

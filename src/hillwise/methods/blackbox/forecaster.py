@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from hillwise.core.bridge import bind
-from hillwise.core.sheet import GAIN, VIOLATION
+from hillwise.core.scorecard import GAIN, VIOLATION
 from hillwise.core.spaces import Space
 from hillwise.methods.blackbox.inquiry import leaders
 from hillwise.methods.blackbox.neighbours import Mover

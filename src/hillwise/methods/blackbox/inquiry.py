@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from hillwise.core.oracle import Oracle
+from hillwise.core.scorecard import GAIN, VIOLATION
 from hillwise.core.search import Search
-from hillwise.core.sheet import GAIN, VIOLATION
 from hillwise.core.task import Candidate, Task
 from hillwise.methods.blackbox.memory import MOST_REMEMBERED, Memory
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from hillwise.core.bridge import Kernel
 from hillwise.core.bridge.primitives import copy
-from hillwise.core.sheet import GAIN, VIOLATION
+from hillwise.core.scorecard import GAIN, VIOLATION
 from hillwise.methods.blackbox.neighbours import Mover
 from hillwise.methods.blackbox.process import Process
 from hillwise.methods.blackbox.views import NAMES

@@ -9,8 +9,8 @@ import numpy as np
 
 from hillwise.core.budget import require_number, require_switch
 from hillwise.core.errors import unknown_name
+from hillwise.core.scorecard import GAIN, VIOLATION
 from hillwise.core.search import Method, Search
-from hillwise.core.sheet import GAIN, VIOLATION
 from hillwise.core.task import Task
 from hillwise.methods.blackbox.elite import Elite
 from hillwise.methods.blackbox.inquiry import Inquiry, Plan

@@ -13,7 +13,7 @@ GAIN, VIOLATION = range(2)
 
 
 @dataclass
-class Sheet(Kernel):
+class Scorecard(Kernel):
     """Scores the rows from `at` up to `limit`, and stops after one that reaches the goal."""
 
     scorer: Scorer
@@ -26,7 +26,7 @@ class Sheet(Kernel):
     goal: float = math.inf
 
     @classmethod
-    def of(cls, task: Task, figures: np.ndarray) -> "Sheet":
+    def of(cls, task: Task, figures: np.ndarray) -> "Scorecard":
         return cls(Scorer.of(task, figures), task.sign, np.zeros((1, len(task.space)), np.int64), np.zeros((1, 2)))
 
     def load(self, xs: np.ndarray, goal: float = math.inf) -> None:
@@ -44,6 +44,6 @@ class Sheet(Kernel):
                 break
 
 
-def bind_sheet(task: Task, scored: Candidate) -> tuple[Sheet, Bound]:
-    sheet = Sheet.of(task, scored.verdict.figures)  # type: ignore[union-attr]
-    return sheet, task.bind(sheet)
+def bind_scorecard(task: Task, scored: Candidate) -> tuple[Scorecard, Bound]:
+    card = Scorecard.of(task, scored.verdict.figures)  # type: ignore[union-attr]
+    return card, task.bind(card)

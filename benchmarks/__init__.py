@@ -1,1 +1,1 @@
-"""Speed beside the peers. Run `python -m benchmarks [SUITE...]` on an idle machine."""
+"""Speed beside the peers. Run `python -m benchmarks [SUITE[.TABLE]...]` on an idle machine."""

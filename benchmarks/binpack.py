@@ -79,7 +79,3 @@ def main():
     header = ["Set", "Instances", "Reached", "Median s", "Slowest s", "First fit decreasing", "CP-SAT"]
     table("Bin packing: instances at the known optimum within 2 s", header, public())
     table("Bin packing, generated", header, generated())
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,6 @@
 """`schemata` beside its paper, `linkage` beside P3 and gomea, and `auto` on slow objectives.
 
-Only `speed` and `parallel` are timed. One table: python -c "from benchmarks import blackbox; blackbox.peers()"
+Only `speed` and `parallel` are timed.
 """
 
 import math
@@ -9,12 +9,12 @@ import time
 from dataclasses import dataclass
 
 import numpy as np
+from hillwise.core.sheet import bind_sheet
 
 import hillwise as hw
 from benchmarks.harness import DATA, installed, median_seconds, runs, table
 from examples.landscapes import NK, MaxSat, SpinGlass
 from examples.team import Team
-from hillwise.core.sheet import bind_sheet
 from hillwise.core.task import Task
 from hillwise.experiments.reproduce import schemata
 

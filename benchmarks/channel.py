@@ -80,7 +80,3 @@ def main():
     header = ["Channel", "Doglegs", "Target", "Seconds to it", "Tracks in 2 s", "Bound", "CP-SAT tracks", "CP-SAT s"]
     table(f"Channel routing: `auto`, and CP-SAT for up to {PEER_SECONDS:g} s", header, public())
     table("Generated channels, mean of 3", ["Family", "Tracks", "Bound", "Seconds", "Proved"], generated())
-
-
-if __name__ == "__main__":
-    main()

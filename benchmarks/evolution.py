@@ -1,13 +1,9 @@
-"""Neuro-evolution: sorting, NEAT beside neat-python, policies beside the greedy rules, and whether they pay.
-
-One table alone: python -c "from benchmarks import evolution; evolution.show('rules')"
-"""
+"""Neuro-evolution: sorting, NEAT beside neat-python, policies beside the greedy rules, and whether they pay."""
 
 import statistics
 import time
 
 import numpy as np
-from scipy import stats
 
 import hillwise as hw
 from benchmarks import harness
@@ -39,10 +35,10 @@ def values(instances, method="greedy", **options):
     return np.array([hw.solve(one, method, workers=1, **options).value for one in instances], float)
 
 
-def interval(differences):
-    return f"{differences.mean():+.2f} ± {stats.t.ppf(0.975, len(differences) - 1) * stats.sem(differences):.2f}"
-
-
+@harness.tabled(
+    "Evolved policies: percent of arrays sorted exactly",
+    ["Method", "CPU seconds", "Unseen arrays", "Of 2-10", "Untrained", "Of 50"],
+)
 def sorting(evaluations=1_000_000):
     short, long = hw.read("sort", "random:n=2-10,count=1000,seed=2"), hw.read("sort", "random:n=50,count=100,seed=2")
     for method in METHODS:
@@ -66,6 +62,9 @@ def sorting_at_once(arrays, generations):
         population.reproduce(-sum((rows[..., :-gap] > rows[..., gap:]).sum(axis=(1, 2)) for gap in range(1, 5)))
 
 
+@harness.tabled(
+    "NEAT: milliseconds a generation of 150, on five-number sorting", ["Task", "Ours", "neat-python", "Ratio"]
+)
 def speed(generations=30):
     """Both sides get the same 20 arrays, and the same task in each row."""
     from benchmarks import neat_peer
@@ -115,6 +114,7 @@ def xor_generations(seed):
     return MOST_GENERATIONS
 
 
+@harness.tabled("NEAT: generations to solve XOR, over 15 seeds", ["", "Median", "Fewest", "Most", "Solved"])
 def xor(seeds=range(15)):
     from benchmarks import neat_peer
 
@@ -128,16 +128,24 @@ def xor(seeds=range(15)):
         yield name, statistics.median(counts), min(counts), max(counts), sum(n < MOST_GENERATIONS for n in counts)
 
 
+@harness.tabled(
+    "Evolved policies: lead of one rollout over the greedy rule, with paired 95% intervals",
+    ["Problem", "Unseen instances", "Count", "Rule", "Untrained", *METHODS],
+)
 def rules():
     for problem, family, larger, evaluations in RULES:
         models = [trained(problem, family, method, evaluations=evaluations) for method in METHODS]
         for source, count in ((family, 100), (larger, 25)):
             unseen = hw.read(problem, f"{source},count={count},seed=3")
             rule, untrained = values(unseen), values(unseen, model=models[0].untrained())
-            leads = [interval(values(unseen, model=model) - rule) for model in models]
+            leads = [harness.lead(values(unseen, model=model), rule, "max") for model in models]
             yield problem, f"`{source}`", count, f"{rule.mean():.2f}", f"{untrained.mean():.2f}", *leads
 
 
+@harness.tabled(
+    "A policy evolved by es, in 0.1 s: its lead, with paired 95% intervals",
+    ["Problem", "Learned", "Method", "Mean value", "Over untrained", "Over local search", "Local search"],
+)
 def equal_time(cases=EQUAL_TIME, seconds=0.1, count=10):
     """Each way to use a model, beside the same with the untrained model, and the problem's best local search."""
 
@@ -148,39 +156,13 @@ def equal_time(cases=EQUAL_TIME, seconds=0.1, count=10):
     for problem, learn, family, evaluations, larger, local in cases:
         model = trained(problem, family, "es", learn=learn, evaluations=evaluations)
         unseen = hw.read(problem, f"{larger},count={count},seed=3")
-        sign, searched = 1 if unseen[0].sense == "max" else -1, run(unseen, local)
+        searched = run(unseen, local)
         for method, options in [("es", {}), ("greedy", {"then": local}), *[("beam", {})] * (learn == "steps")]:
             helped, control = (run(unseen, method, model=m, **options) for m in (model, model.untrained()))
-            leads = [interval(sign * (helped - rival)) for rival in (control, searched)]
+            leads = [harness.lead(helped, rival, unseen[0].sense) for rival in (control, searched)]
             yield problem, learn, method + f", then {local}" * bool(options), helped.mean(), *leads, local
 
 
-TABLES = {
-    "sorting": (
-        "Evolved policies: percent of arrays sorted exactly",
-        ["Method", "CPU seconds", "Unseen arrays", "Of 2-10", "Untrained", "Of 50"],
-    ),
-    "speed": (
-        "NEAT: milliseconds a generation of 150, on five-number sorting",
-        ["Task", "Ours", "neat-python", "Ratio"],
-    ),
-    "xor": ("NEAT: generations to solve XOR, over 15 seeds", ["", "Median", "Fewest", "Most", "Solved"]),
-    "rules": (
-        "Evolved policies: lead of one rollout over the greedy rule, with paired 95% intervals",
-        ["Problem", "Unseen instances", "Count", "Rule", "Untrained", *METHODS],
-    ),
-    "equal_time": (
-        "A policy evolved by es, in 0.1 s: its lead, with paired 95% intervals",
-        ["Problem", "Learned", "Method", "Mean value", "Over untrained", "Over local search", "Local search"],
-    ),
-}
-
-
-def show(name):
-    harness.table(*TABLES[name], globals()[name]())
-
-
 def main():
-    for name in TABLES:
-        if name not in ("speed", "xor") or harness.installed("neat"):
-            show(name)
+    for make in (sorting, *(speed, xor) * harness.installed("neat"), rules, equal_time):
+        make()

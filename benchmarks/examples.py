@@ -1,8 +1,7 @@
-"""The worked examples beside CP-SAT and simanneal. `python -m benchmarks.examples cover` makes one table."""
+"""The worked examples beside CP-SAT and simanneal."""
 
 import math
 import statistics
-import sys
 
 import numpy as np
 
@@ -117,13 +116,6 @@ def gains():
     table("The gain of each view, under a limit on evaluations", header, (row(*step) for step in steps))
 
 
-TABLES = {make.__name__: make for make in (gains, assignment, cover, roster, simulator, feasibility)}
-
-
-def main(names=TABLES):
-    for name in names:
-        TABLES[name]()
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:] or TABLES)
+def main():
+    for make in (gains, assignment, cover, roster, simulator, feasibility):
+        make()

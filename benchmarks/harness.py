@@ -1,6 +1,7 @@
 """What the suites share: the public instances, repeated runs and tables."""
 
 import csv
+import functools
 import importlib.util
 import math
 import os
@@ -63,6 +64,11 @@ def table(title, header, rows):
     print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
     for row in rows:
         print(f"| {' | '.join(map(_cell, row))} |", flush=True)
+
+
+def tabled(title, header):
+    """Makes a function that yields rows into one that prints their table."""
+    return lambda rows: functools.wraps(rows)(lambda: table(title, header, rows()))
 
 
 def _cell(value):

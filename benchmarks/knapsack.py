@@ -108,7 +108,3 @@ def main():
     header = ["Class", "n=200", "n=1,000", "n=10,000", *(f"{other}, n=1,000" for other in others)]
     table("Knapsack, generated: seconds to a proof, within 1 s", header, generated_proofs())
     table("Knapsack, Jooken's class: value after 1 s", ["Instance", "Optimum", "hillwise", *others], hard_values())
-
-
-if __name__ == "__main__":
-    main()

@@ -58,7 +58,3 @@ def main():
         rows = itertools.chain(baselines(), searches(Path(folder)))
         table("Cranfield: mean average precision", ["Ranking", "Odd queries (fitted)", "Even queries"], rows)
         table("Ranking, 136 features", ["Documents", "MB", "Seconds to read", "Moves a second"], reading(Path(folder)))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,6 @@
-"""Learned evaluation functions. Each table runs alone, as in `python -m benchmarks.value learning`."""
+"""Learned evaluation functions."""
 
 import statistics
-import sys
 
 import numpy as np
 
@@ -141,13 +140,6 @@ def cost():
     table("The cost of a linear value function in a move of anneal", header, rows())
 
 
-TABLES = {function.__name__: function for function in (packing, robustness, learning, hand_rules, knapsacks, cost)}
-
-
-def main(names=TABLES):
-    for name in names:
-        TABLES[name]()
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:] or TABLES)
+def main():
+    for make in (packing, robustness, learning, hand_rules, knapsacks, cost):
+        make()

@@ -128,12 +128,16 @@ def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
 
 
-def measure(cell, instance, pipe):
+def solving(cell, instance):
+    result = hw.solve(instance, cell.method, seconds=cell.seconds, workers=1)
+    cell.value, cell.stop = result.value, result.stop
+
+
+def measure(cell, instance, work, watching, pipe):
     resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
-    before, watch = peak_megabytes(), Watch(cell.seconds + PATIENCE)
+    before, watch = peak_megabytes(), watching(cell.seconds + PATIENCE)
     try:
-        result = hw.solve(instance, cell.method, seconds=cell.seconds, workers=1)
-        cell.value, cell.stop = result.value, result.stop
+        work(cell, instance)
     except hw.InputError as error:
         cell.stop, cell.failure = "refused", str(error)
     except Exception as error:
@@ -143,10 +147,10 @@ def measure(cell, instance, pipe):
     pipe.send(cell)
 
 
-def forked(cell, instance):
+def forked(cell, instance, work=solving, watching=Watch):
     gc.freeze()  # or a collection in the child would copy all that it shares
     receiver, sender = FORK.Pipe(duplex=False)
-    child = FORK.Process(target=measure, args=(cell, instance, sender))
+    child = FORK.Process(target=measure, args=(cell, instance, work, watching, sender))
     child.start()
     sender.close()
     with contextlib.suppress(EOFError):

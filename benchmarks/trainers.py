@@ -8,12 +8,9 @@ It measures `train` as the survey measures `solve`. The time includes set-up, va
 
 import argparse
 import contextlib
-import gc
 import logging
 import math
 import os
-import resource
-import signal
 import sys
 import tempfile
 import time
@@ -22,7 +19,15 @@ from pathlib import Path
 
 import hillwise as hw
 from benchmarks.harness import table
-from benchmarks.survey import ADDRESS_SPACE, COUNT, FORK, INSTANCES, PATIENCE, Cell, Watch, misses, peak_megabytes
+from benchmarks.survey import (
+    COUNT,
+    FORK,
+    INSTANCES,
+    Cell,
+    Watch,
+    forked,
+    misses,
+)
 
 SECONDS = {"tiny": 0.25, "large": 1.0, "many": 2.0}
 PARTS = {"mis": SECONDS, "sort": ["tiny", "many"]} | dict.fromkeys(("tsp", "knapsack", "hp", "clique"), ("large",))
@@ -41,35 +46,11 @@ class TrainingWatch(Watch):
         super().__init__(patience)
 
 
-def measure(cell, instances, pipe):
-    resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
+def training(cell, instances):
     method, learn = cell.method.split()
     with tempfile.TemporaryDirectory() as folder:
-        before, watch = peak_megabytes(), TrainingWatch(cell.seconds + PATIENCE)
-        try:
-            model = hw.train(instances, learn, method, seconds=cell.seconds, workers=1, out=Path(folder, "model"))
-            cell.value = model.training["evaluations"]
-        except hw.InputError as error:
-            cell.stop, cell.failure = "refused", str(error)
-        except Exception as error:
-            cell.failure = type(error).__name__
-        seconds, cell.wait = watch.finish()
-    cell.over, cell.megabytes = max(0.0, seconds - cell.seconds), peak_megabytes() - before
-    pipe.send(cell)
-
-
-def forked(cell, instances):
-    gc.freeze()  # or a collection in the child would copy all that it shares
-    receiver, sender = FORK.Pipe(duplex=False)
-    child = FORK.Process(target=measure, args=(cell, instances, sender))
-    child.start()
-    sender.close()
-    with contextlib.suppress(EOFError):
-        cell = receiver.recv()
-    child.join()
-    if child.exitcode:
-        cell.failure = f"more than {PATIENCE} s over" if child.exitcode == -signal.SIGPROF else "crashed"
-    return cell
+        model = hw.train(instances, learn, method, seconds=cell.seconds, workers=1, out=Path(folder, "model"))
+    cell.value = model.training["evaluations"]
 
 
 def cells_of(problem, trainers, parts):
@@ -84,7 +65,7 @@ def cells_of(problem, trainers, parts):
             for part in parts:
                 if trainer.generalises or part != "many":
                     cell = Cell(f"{trainer.name} {learn}", problem, part, SECONDS[part])
-                    cells.append(forked(cell, instances[part][:most]))
+                    cells.append(forked(cell, instances[part][:most], training, TrainingWatch))
     return cells
 
 

@@ -30,6 +30,7 @@ from hillwise.learning.trainer import Cut
 
 OPTIONS = ("solve_seconds", "solve_evaluations")
 RUNS = 500  # that the budget pays for, unless the limit of a solve is given
+MOST_USED = 500  # instances
 MOST_CASES, LEAST_CASES = 30, 6  # in the final test
 METHODS, TUNING, CHOICE, TEST, SPARE = 0.12, 0.08, 0.08, 0.25, 0.05  # shares of the budget; training has the rest
 
@@ -84,8 +85,9 @@ class Discovery:
     """Whether the best method mostly proves its answer, so that the time to a proof is what counts."""
 
     def __init__(self, problems: list[Problem], trials: Trials, seed: int, callback: Callable | None) -> None:
-        self.problems, self.trials, self.seed, self.callback = problems, trials, seed, callback
-        mixed = [problems[at] for at in np.random.default_rng(seed).permutation(len(problems))]
+        self.trials, self.seed, self.callback = trials, seed, callback
+        mixed = [problems[at] for at in np.random.default_rng(seed).permutation(len(problems))[:MOST_USED]]
+        self.seen = sorted(set(map(fingerprint, mixed)))
         held = min(MOST_CASES, math.ceil(len(mixed) / 3)) if len(mixed) > 1 else 0
         self.practice, self.unseen = mixed[held:], mixed[:held] or mixed
         self.cases, self.task = _cases(self.practice, seed), Task(copy.copy(mixed[-1]))
@@ -111,7 +113,7 @@ class Discovery:
             "seconds": trials.budget.elapsed(),
             "evaluations": trials.evaluations,
             "seed": self.seed,
-            "instances": len(self.problems),
+            "instances": len(self.seen),
             "validation": verdict.figure if verdict.won else verdict.baseline,
             "untrained": verdict.baseline,
             "interrupted": trials.stop.is_set(),
@@ -120,8 +122,8 @@ class Discovery:
             "finding": finding,
             "tried": list(dict.fromkeys(self.tried)),
         }
-        model, seen = plan.as_model(trials.problem), sorted(set(map(fingerprint, self.problems)))
-        return dataclasses.replace(model, training=model.training | facts, trained_on=seen)
+        model = plan.as_model(trials.problem)
+        return dataclasses.replace(model, training=model.training | facts, trained_on=self.seen)
 
     def tune(self, entrants: list[Plan]) -> list[Plan]:
         """These plans, and variants of the best two, best first."""

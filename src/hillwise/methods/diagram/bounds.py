@@ -1,7 +1,6 @@
 """Single diagrams of a whole instance, for their bounds and as episodes to learn from."""
 
 import math
-import time
 from collections.abc import Callable
 
 import numpy as np
@@ -9,13 +8,14 @@ import numpy as np
 from hillwise.core.random import Random
 from hillwise.core.states import Rows
 from hillwise.core.task import Candidate, Task
-from hillwise.core.team import SLICE_SECONDS
 from hillwise.learning.model import Model
-from hillwise.learning.trainer import Cut
+from hillwise.learning.trainer import Cut, slices
 from hillwise.methods.diagram.builder import COMPLETE, Builder, Episodes
 from hillwise.methods.diagram.game import guided
 from hillwise.methods.diagram.setup import Blueprint
 from hillwise.methods.tree.steps import decoded
+
+FIRST_SLICE = 1000  # nodes
 
 
 class Bounder:
@@ -38,7 +38,7 @@ class Bounder:
         weights = self.guide.orderer.weights[None].copy(), self.guide.ranker.weights[None].copy()
         root = Rows.holding(blueprint.root, 1)
         self.engine = Episodes(Builder(self.diagram, self.guide), root, Random(1), *weights, np.zeros((1, 2)))
-        self.run, self.slice = task.bind(self.engine), 1000
+        self.run = task.bind(self.engine)
 
     @property
     def nodes(self) -> int:
@@ -49,13 +49,12 @@ class Bounder:
         engine, tree = self.engine, self.diagram.tree
         engine.relaxed, engine.variant, engine.at, engine.builder.stage = relaxed, variant, 0, COMPLETE
         engine.results = np.zeros((len(engine.orderers), 2))
+        sizes = slices(FIRST_SLICE)
         while engine.at < len(engine.results):
             if over():
                 raise Cut
-            began, before, tree.limit = time.perf_counter(), tree.evaluations, tree.evaluations + self.slice
+            tree.limit = tree.evaluations + next(sizes)
             self.run()
-            rate = (tree.evaluations - before) / (time.perf_counter() - began + 1e-9)
-            self.slice = max(1, int(min(rate * SLICE_SECONDS, 16 * self.slice)))
         return engine.results
 
     def solution(self) -> Candidate | None:

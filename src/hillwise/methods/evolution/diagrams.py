@@ -4,9 +4,8 @@ import numpy as np
 
 from hillwise.learning.evolution import Evolution
 from hillwise.learning.model import Arrays
-from hillwise.learning.trainer import Course, Training
+from hillwise.learning.trainer import Course, Training, restore
 from hillwise.methods.diagram.practice import Practice
-from hillwise.methods.evolution.training import restore
 
 INSTANCES = 8  # in a generation
 

@@ -3,9 +3,10 @@
 
 from hillwise.api.bound import Bounds as Bounds, bound as bound, sketches as sketches
 from hillwise.api.check import CheckError as CheckError, check as check
+from hillwise.api.functions import maximize as maximize, minimize as minimize
 from hillwise.api.generate import generate as generate
 from hillwise.api.instances import read as read
-from hillwise.api.solve import maximize as maximize, minimize as minimize, solve as solve
+from hillwise.api.solve import solve as solve
 from hillwise.api.verify import verify as verify
 from hillwise.core.bridge import native as native
 from hillwise.core.errors import (

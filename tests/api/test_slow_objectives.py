@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import hillwise as hw
-from hillwise.api.solve import Function
+from hillwise.api.functions import Function
 from hillwise.core.budget import Budget, Terms
 from hillwise.core.errors import ObjectiveError
 from hillwise.core.task import Task

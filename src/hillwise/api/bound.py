@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from hillwise.api.conclusion import ADVICE, require_agreement
 from hillwise.api.instances import instance_name, problem_name
-from hillwise.api.solve import ADVICE, require_agreement
 from hillwise.core.budget import Budget, require_number, require_switch
 from hillwise.core.errors import InputError, VerificationError
 from hillwise.core.protocol import Problem

@@ -8,6 +8,7 @@ write to: they are not copied, hashed or compared, and belong to a thread, not t
 
 import inspect
 import re
+from collections.abc import Iterator
 from functools import partialmethod
 from typing import Any, Protocol
 
@@ -43,6 +44,9 @@ class Objective(Protocol):
 
     def greedy(self) -> np.ndarray:
         """Optional, Python. The solution of the problem's own construction rule, where steps would be too slow."""
+
+    def drafts(self) -> Iterator[np.ndarray | None]:
+        """Optional, Python. A slow `greedy` in pieces: yield a solution or None every 20 ms. The best counts."""
 
     def best_possible(self) -> float:
         """Optional, Python. A value that no solution beats, for every method; infinitely bad if none is feasible."""

@@ -28,7 +28,8 @@ from hillwise.experiments.compare.entries import Entry, line_up
 from hillwise.experiments.compare.identity import digest
 from hillwise.experiments.compare.journal import JOURNAL, Journal
 from hillwise.experiments.compare.plots import anytime, profiles
-from hillwise.experiments.compare.runs import Run, Terms, _fresh
+from hillwise.experiments.compare.runs import Run, Terms
+from hillwise.experiments.fresh import fresh
 from hillwise.experiments.compare.statistics import holm
 from hillwise.learning.model import Model, fingerprint
 from hillwise.methods import METHODS
@@ -237,7 +238,7 @@ def test_no_run_finds_the_set_up_of_another(worths):
 
 def test_a_run_cannot_change_the_lists_of_the_next():
     (graph,) = hw.read("maxcut", "ba:n=9,m=2")
-    labels = _fresh(graph).graph.labels
+    labels = fresh(graph).graph.labels
     assert labels == graph.graph.labels and labels is not graph.graph.labels
 
 

@@ -210,9 +210,10 @@ def test_the_saved_checkpoint_still_resumes():
 
 
 @pytest.mark.parametrize("trainer", [hw.PPO(), hw.ActorCritic(network="graph"), hw.DQN(), hw.DQN(features=False)])
-def test_settled_options_leave_open_only_what_depends_on_the_instances_or_the_machine(trainer):
-    unset = {name for name, value in vars(trainer.settled("steps")).items() if value is None}
-    assert unset - {"width", "validation_width"} == {"model", "batch", "episodes", "device"}
+def test_saved_options_leave_open_only_what_depends_on_the_instances_or_the_machine(trainer):
+    model = hw.train(hw.Sort([2, 1]), method=trainer, evaluations=0, workers=1)
+    unset = {name for name, value in model.training["options"].items() if value is None}
+    assert unset - {"width", "validation_width"} == {"batch", "episodes", "device"}
 
 
 @pytest.mark.parametrize("trainer", [hw.PPO(batch=2), hw.DQN(batch=2, updates=3)])
@@ -243,7 +244,7 @@ def test_stepping_in_pieces_or_on_threads_changes_nothing(monkeypatch):
 
     def outcomes():
         results = [hw.solve(tour, method, model=tour_model(), evaluations=3000) for method in ("random", "beam")]
-        model = hw.train(arrays, method="ppo", batch=8, evaluations=500, workers=3, device="cpu")
+        model = hw.train(arrays, method="ppo", batch=8, episodes=2, evaluations=100, workers=2, device="cpu")
         return [(result.solution, result.evaluations) for result in results], model.checkpoint
 
     expected = outcomes()

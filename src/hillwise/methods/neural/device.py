@@ -25,7 +25,8 @@ class Device:
     place: torch.device
     threads: int
     half: bool = False
-    """Whether forward passes are in bfloat16, which pays only in the products of attention."""
+    """Whether forward passes are in bfloat16, as only those of attention are: the others have small products."""
+    graphs: bool = False
 
     @classmethod
     def of(cls, options: Neural, threads: int) -> "Device":
@@ -37,7 +38,8 @@ class Device:
             raise InputError(f"PyTorch {torch.__version__} finds no device {place}; use --device cpu")
         torch.ones(8, 8, device=place).matrix_power(2)  # loads the driver and its libraries, which no limit counts
         compile_clock.seconds += time.perf_counter() - began
-        return cls(place, threads, options.network == "attention" and torch.cuda.get_device_capability(place) >= (8, 0))
+        half = options.network == "attention" and torch.cuda.get_device_capability(place) >= (8, 0)
+        return cls(place, threads, half, options.graphs)
 
     @property
     def gpu(self) -> bool:
@@ -81,4 +83,4 @@ class Device:
 
     def repeated(self, function: Callable[..., Any], generator: torch.Generator | None = None) -> Callable[..., Any]:
         """For a function that is called again and again with the same few shapes, and keeps the rules of `Captured`."""
-        return Captured(function, self.place, generator) if self.gpu else function
+        return Captured(function, self.place, generator) if self.graphs else function

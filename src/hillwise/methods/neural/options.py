@@ -43,6 +43,8 @@ class Neural(Learner):
     """On each instance in a round."""
     device: str | None = None
     """To train on: cpu, cuda or cuda:N. Default: cuda where there is one, but cpu in `solve`."""
+    graphs: bool = True
+    """On CUDA, replay steps and updates as CUDA graphs."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -54,6 +56,7 @@ class Neural(Learner):
         require_number("batch", self.batch, 1, 2**16, whole=True)
         require_number("episodes", self.episodes, 1, 2**16, whole=True)
         require_switch("features", self.features)
+        require_switch("graphs", self.graphs)
         if (self.units or 0) % 8:
             raise InputError(f"units must be a multiple of 8, got {self.units}")
         if not self.features and (self.network == "mlp" or self.learn == "moves"):

@@ -7,6 +7,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from scipy import stats
 
 import hillwise as hw
 from benchmarks.harness import DATA, lead, table
@@ -25,7 +26,7 @@ EXAMPLES = [
     ("examples/cover.py:Cover", "random:sets=200,elements=100"),
     ("examples/roster.py:FastRoster", "random:people=20,days=14"),
 ]
-# The family, the seconds of a solve, and those of training.
+# The family, the seconds of a solve, those of training, and perhaps the number of instances for it.
 FAMILIES = [
     ("maxcut", "ba:n=3000,m=3", 0.1, 12),
     ("mis", "er:n=3000,p=0.005", 0.1, 12),
@@ -45,7 +46,7 @@ FAMILIES = [
     ("examples/cover.py:DiagramCover", "map:sets=110,elements=110,size=6,costs=1", 0.1, 10),
 ]
 HOPEFUL = [
-    ("mis", "ba:n=280,m=4", 1, 180),
+    ("mis", "ba:n=300,m=4", 2.5, 300, 200),
     ("examples/cover.py:FastCover", "random:sets=4000,elements=4000,size=8,costs=1", 1, 100),
     ("examples/assignment.py:Assignment", "grid:n=64", 1, 100),
 ]
@@ -116,9 +117,9 @@ def _tuned(practice, trials, longer):
         yield 10, finalists[np.argmax([found.task.sign * values(results).sum() for results in runs])]
 
 
-def _family(problem, family, each, seconds, longer=False):
+def _family(problem, family, each, seconds, count=45, longer=False):
     """The best plan that learns against the best that does not, on 30 instances that training never saw."""
-    practice, unseen = (hw.read(problem, f"{family},count={count},seed={s}") for count, s in ((45, 1), (30, 2)))
+    practice, unseen = (hw.read(problem, f"{family},count={n},seed={s}") for n, s in ((count, 1), (30, 2)))
     name, cases = problem_name(unseen[0]), list(zip(unseen, range(30), strict=True))
     with ThreadPoolExecutor(cores()) as pool:
         trials = Trials(name, Budget(seconds), each, cores(), pool, threading.Event())
@@ -134,9 +135,12 @@ def _family(problem, family, each, seconds, longer=False):
 def _figures(found, tuned, cases, length):
     trials, learner = found.trials, found.learner
     if found.proofs:
-        own, other = (1000 * trials.costs(results, 10) for results in trials.run([learner, tuned], cases, 10))
-        ratio = f"{other.mean() / own.mean():.2g}x; {lead(2 * own, other, 'min')}"
-        return "ms to a proof", other.mean(), own.mean(), ratio
+        runs = trials.run([tuned, learner], cases, 10)  # one without a proof counts as long as it ran
+        other, own = (np.log([1000 * result.seconds for result in results]) for results in runs)
+        low, high = np.exp(stats.ttest_rel(other, own).confidence_interval())
+        proved = " and ".join(str(sum(result.stop == "proof" for result in results)) for results in runs)
+        ratio = f"{np.exp((other - own).mean()):.2f}x ({low:.2f} to {high:.2f}), {proved} proved"
+        return "ms to a proof", float(np.exp(other.mean())), float(np.exp(own.mean())), ratio
     other, own = (values(*trials.run([plan], cases, length * share)) for plan, share in ((tuned, 1), (learner, 0.5)))
     measure = f"value in {length * trials.each:g} s and {length * trials.each / 2:g} s"
     return measure, f"{np.nanmean(other):.6g}", f"{np.nanmean(own):.6g}", lead(own, other, cases[0][0].sense)

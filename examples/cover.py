@@ -56,8 +56,9 @@ class Lists:
     check_indices = False
 
     @classmethod
-    def pack(cls, lists):
-        return cls(np.cumsum([0, *map(len, lists)]), np.concatenate(lists))
+    def pack(cls, count, rows, items):
+        """Each item goes to the list that `rows` names, in the order given."""
+        return cls(np.r_[0, np.bincount(rows, minlength=count).cumsum()], items[np.argsort(rows, kind="stable")])
 
     def of(self, row):
         return self.items[self.starts[row] : self.starts[row + 1]]
@@ -82,15 +83,17 @@ class FastCover(Cover):
 
     @cached_property
     def members(self):
-        return Lists.pack([np.flatnonzero(row) for row in self.holds])
+        return Lists.pack(len(self.cost), *np.divmod(np.flatnonzero(self.holds), self.holds.shape[1]))
 
     @cached_property
     def holders(self):
         """The sets that hold each element, the cheapest for their size first."""
-        if self.cost.min() < 0 or not self.holds.any(0).all():
+        elements, sizes = self.members.items, np.diff(self.members.starts)
+        if self.cost.min() < 0 or len(np.unique(elements)) < self.holds.shape[1]:
             raise hw.InputError("the costs must be at least 0, and every element must be in some set")
-        order = np.argsort(self.cost / np.maximum(1, self.holds.sum(1)), kind="stable")
-        return Lists.pack([order[column] for column in self.holds[order].T.astype(bool)])
+        sets = np.repeat(np.arange(len(sizes)), sizes)
+        order = np.argsort(self.cost[sets] / sizes[sets], kind="stable")
+        return Lists.pack(self.holds.shape[1], elements[order], sets[order])
 
     def initial(self, rng):
         x, held = np.zeros(len(self.cost), np.int64), np.zeros(self.holds.shape[1], bool)

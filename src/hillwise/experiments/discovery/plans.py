@@ -45,7 +45,7 @@ def variants(task: Task, plan: Plan) -> Iterator[Plan]:
         "temper": [{"replicas": 2}, {"replicas": 10}],
         "climb": [{"kicks": 0}, {"kicks": 2**40}],
         "diagram": [{"width": width} for width in (10, 30, 50, 300, 1000)],
-        "sieve": [{"strictness": 0.7}, {"strictness": 6}],
+        "sieve": [{"strictness": 1}, {"strictness": 12}],
         "stage": [{"function": "quadratic"}],
     }
     yield from (plan.varied(**options) for options in others.get(plan.method, []))

@@ -37,7 +37,7 @@ class Sieve(Method):
     """The first temperature. Without it, temperatures set themselves."""
     cold: float | None = None
     """The last temperature."""
-    strictness: float = 2.0
+    strictness: float = 4.0
     """A move is always scored if it seems this many times as likely to be taken as the average one."""
     rate: float = 0.3
     """The size of the classifier's steps. With 0 it learns nothing."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hillwise.core.errors import InputError
-from hillwise.core.protocol import Problem, offers
+from hillwise.core.protocol import Problem, names_of, offers
 from hillwise.core.spaces import Permutation, Space
 from hillwise.core.states import Rows, require_state
 from hillwise.core.task import Candidate, Task
@@ -30,13 +30,6 @@ def _own(task: Task, hook: str) -> bool:
 
 def _free(task: Task) -> bool:
     return _own(task, "is_open") and _own(task, "action_features")
-
-
-def action_feature_names(task: Task) -> list[str]:
-    names = getattr(task.problem, "action_feature_names", None) if task.offers("action_features") else ()
-    if not isinstance(names, tuple | list):
-        raise InputError("`action_features` needs `action_feature_names`, a tuple with a name for each")
-    return list(names)
 
 
 def element_data(task: Task, count: int) -> np.ndarray:
@@ -69,7 +62,7 @@ class StepGame(Game):
         names = [RULE, "priority"] * _own(task, "priority") + ["progress"]
         names += ["action"] * (not isinstance(_space(task), Permutation))
         if _own(task, "action_features"):
-            return names + action_feature_names(task)
+            return names + names_of(task.problem, "action_features")
         if _own(task, "elements"):
             return names + [f"data {at + 1}" for at in range(element_data(task, len(_space(task))).shape[1])]
         return [*names, "reward", "bound", "estimate"]

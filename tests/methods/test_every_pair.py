@@ -40,7 +40,7 @@ SAMPLED = {
     **dict.fromkeys(["td", "rout"], ("binpack", Jobs)),
     **dict.fromkeys(["ga", "neat", "dqn", "actor-critic", "boosting", "mlp", "seq2seq"], ("sort", Jobs)),
     **dict.fromkeys(["q", "sarsa", "sarsa-lambda"], ("hp", "knapsack", "maxcut", "tsp", "trap", Auction, Jobs)),
-    **dict.fromkeys(["random", "temper", "tabu"], [p for p in PROBLEMS if p not in ("clique", "hp3d", "ranking")]),
+    **dict.fromkeys(["random", "temper", "tabu"], tuple({*PROBLEMS} - {"clique", "hp3d", "ranking"})),
     "stage": ("binpack", "maxcut", "mis", "channel", Jobs),
     "linkage": ("trap", "knapsack", "tsp", Assignment, Jobs),
     "sieve": ("trap", "hp", Team, FastTeam, Assignment, Jobs),

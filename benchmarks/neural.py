@@ -10,6 +10,7 @@ from benchmarks import harness
 
 TOURS = {"method": "actor-critic", "baseline": "shared", "device": "cpu"}
 POMO = TOURS | {"network": "attention", "units": 128, "layers": 6, "features": False, "batch": 64, "rate": 1e-4}
+CUDA = {"device": "cuda", "graphs": True}
 SMALL_POMO = {"embed_dim": 64, "num_encoder_layers": 2, "num_heads": 4, "feedforward_hidden": 256, "rate": 1e-3}
 
 
@@ -95,7 +96,7 @@ def pomo_speed(sizes, batches):
     from benchmarks.neural_peers import Pomo
 
     for n in sizes:
-        points, options = np.random.default_rng(0).random((200, n, 2)), POMO | {"episodes": n, "device": "cuda"}
+        points, options = np.random.default_rng(0).random((200, n, 2)), POMO | CUDA | {"episodes": n}
         hw.train(hw.read("tsp", f"uniform:n={n},count=80,seed=9"), evaluations=1, **options)
         instances, marks = hw.read("tsp", f"uniform:n={n},count=2000,seed=1"), [(time.perf_counter(), 0)]
         model = hw.train(

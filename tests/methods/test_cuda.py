@@ -54,11 +54,12 @@ def test_a_table_is_learned_and_resumed(method):
 )
 def test_cuda_graphs_and_resuming_change_nothing_but_rounding(problem, family, options):
     instances, options = hw.read(problem, f"{family},count=20"), options | SMALL | {"device": "cuda", "rate": 1e-4}
+    options["graphs"] = True
     first = hw.train(instances, evaluations=1, **options).training["evaluations"]
     half = hw.train(instances, evaluations=4 * first, **options)
     resumed = hw.train(instances, resume=half, evaluations=3 * first, workers=1)
     whole = hw.train(instances, evaluations=half.training["evaluations"] + 3 * first, **options)
-    plain = hw.train(instances, graphs=False, evaluations=half.training["evaluations"] + 3 * first, **options)
+    plain = hw.train(instances, evaluations=half.training["evaluations"] + 3 * first, **options | {"graphs": False})
 
     def learned(model):
         return np.concatenate([(model.checkpoint[f"network/{n}"] - a).ravel() for n, a in model.initial.items()])

@@ -29,6 +29,7 @@ FEWEST_CALLS, OPENING = 1000, 300  # the surrogate chooses all of so few calls, 
 MOST_MODELLED = 2000  # variables
 COSTLY_SECONDS = 2e-4  # of a call: several times what `linkage` spends on choosing a solution
 MODELLED_SECONDS = 1e-3  # of a call: about twice what the surrogate spends on choosing it
+LONG_ROLLOUT = 2000  # variables, from which a policy may not reach a solution in time
 SHORTEST_RACE = 0.1  # seconds; in less, heats would tell only how soon a search is set up
 SHORTCUTS = ("effort", "delta", "step", "improve")  # hooks with which search need not call the objective
 
@@ -123,7 +124,8 @@ def _following(task: Task, model: Model) -> list[tuple[Method, float]]:
     proof = usual.get("exact", 0) / sum(usual.values())
     share = max(0.2, 1 - proof)
     method = _given(Greedy(then=local) if is_policy(model) else Anneal(), model, share)
-    return [(method, share), *[(SEARCHES["exact"](), proof)] * (proof > 0)]
+    beside = [(SEARCHES[local](), share)] * (is_policy(model) and len(task.space) >= LONG_ROLLOUT)
+    return [(method, share), *beside, *[(SEARCHES["exact"](), proof)] * (proof > 0)]
 
 
 def _shipped(task: Task) -> Model | None:

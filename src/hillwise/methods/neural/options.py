@@ -43,7 +43,7 @@ class Neural(Learner):
     """On each instance in a round."""
     device: str | None = None
     """To train on: cpu, cuda or cuda:N. Default: cuda where there is one, but cpu in `solve`."""
-    graphs: bool = True
+    graphs: bool = False
     """On CUDA, replay steps and updates as CUDA graphs."""
 
     def __post_init__(self) -> None:

@@ -100,10 +100,6 @@ class NeuralTraining(PolicyTraining):
             code = network.reader.encode(scene)
             return network(code, steps, network.reader.start(code, steps.counts.shape[1]), valued)
 
-    def descend(self, loss: Tensor) -> None:
-        self._step(loss)
-        self._count()
-
     def descent(self, loss: Callable[..., Tensor]) -> Callable[..., None]:
         """Makes one update on the loss of its arguments, as `Device.repeated` would call it, or else raises `Cut`."""
         step = self.device.repeated(lambda *data: self._step(loss(*data)))
@@ -116,7 +112,8 @@ class NeuralTraining(PolicyTraining):
             self.require_time()
             with torch.autograd.graph.saved_tensors_hooks(watched, watched) if self.heavy else nullcontext():
                 step(*data)
-            self._count()
+            self.updates += 1
+            blend(self.average, self.network, 1 / (1 + AVERAGED * (self.updates - 1)))
 
         return update
 
@@ -125,10 +122,6 @@ class NeuralTraining(PolicyTraining):
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.parameters, STEEPEST)
         self.optimiser.step()
-
-    def _count(self) -> None:
-        self.updates += 1
-        blend(self.average, self.network, 1 / (1 + AVERAGED * (self.updates - 1)))
 
     def set_rate(self, rate: float) -> None:
         group = self.optimiser.param_groups[0]

@@ -7,7 +7,7 @@ from torch import Tensor
 from hillwise.learning.model import Arrays
 from hillwise.learning.trainer import Course
 from hillwise.methods.neural.episodes import recorded
-from hillwise.methods.neural.inputs import Steps
+from hillwise.methods.neural.inputs import Scene, Steps
 from hillwise.methods.neural.network import EXCLUDED
 from hillwise.methods.neural.policy import NetworkPolicy
 from hillwise.methods.neural.training import NeuralTraining
@@ -21,7 +21,7 @@ OWN_UPDATES = 3  # on its own best episodes, which cost many others to find
 class Imitation(NeuralTraining):
     def __init__(self, options: SupervisedNetwork, course: Course) -> None:
         super().__init__(options, course, options.least_episodes(), options.least_episodes())
-        self.lessons = Lessons(options, course, self.arena)
+        self.lessons, self.update = Lessons(options, course, self.arena), self.descent(self._loss)
 
     def round(self, progress: float) -> Work:
         for cost in super().round(progress):
@@ -46,10 +46,14 @@ class Imitation(NeuralTraining):
             self.network.standardise(episodes.steps)
             self.average.standardise(episodes.steps)
         right = torch.from_numpy(np.stack(marks, 1)).view(episodes.steps.elements.shape).to(self.device.place)
-        for _ in range(1 if self.lessons.teacher else OWN_UPDATES):
-            scores = self.rescored(self.network, episodes.scene, episodes.steps, valued=False).scores
-            surprise = scores.logsumexp(-1) - scores.masked_fill(~right, EXCLUDED).logsumexp(-1)
-            self.descend(surprise[right.any(-1)].mean())
+        with self.all_or_none():
+            for _ in range(1 if self.lessons.teacher else OWN_UPDATES):
+                self.update(episodes.scene, episodes.steps, right)
+
+    def _loss(self, scene: Scene, steps: Steps, right: Tensor) -> Tensor:
+        scores, labelled = self.rescored(self.network, scene, steps, valued=False).scores, right.any(-1)
+        surprise = scores.logsumexp(-1) - scores.masked_fill(~right, EXCLUDED).logsumexp(-1)
+        return (surprise * labelled).sum() / labelled.sum()
 
     def checkpoint(self) -> Arrays:
         return super().checkpoint() | self.lessons.labels.checkpoint()

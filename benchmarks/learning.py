@@ -15,7 +15,7 @@ from hillwise.api.instances import problem_name
 from hillwise.api.solve import cores
 from hillwise.core.budget import Budget
 from hillwise.experiments.discovery import Discovery, plans
-from hillwise.experiments.discovery.trials import Trials, values
+from hillwise.experiments.discovery.trials import Plan, Trials, values
 from hillwise.methods import METHODS
 
 SINGLE = ("climb", "anneal", "temper", "tabu", "sieve", "beam", "exact", "diagram")
@@ -111,7 +111,9 @@ def shipped(seconds=0.25):
 def _tuned(practice, trials, longer):
     """The best plan that does not learn, from a tournament of its own, for a solve's limit and ten times that."""
     found = Discovery(practice, trials, 0, None)
-    ranked = found.tune([plan for plan in plans.methods(found.task) if not plan.learns])
+    ships = found.task.offers("model_file") and found.task.problem.model_file()
+    own = [Plan()] if found.task.offers("effort") and not ships else []  # else `auto` may learn
+    ranked = found.tune(own + [plan for plan in plans.methods(found.task) if not plan.learns])
     yield 1, ranked[0]
     if longer:
         runs = trials.run(finalists := ranked[:4], [(practice[0], 0), (practice[1], 1)], 10)

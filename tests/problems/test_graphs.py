@@ -126,3 +126,9 @@ def test_auto_bounds_a_sparse_graph_more_tightly_than_exact():
     (problem,) = hw.read("mis", "ba:n=260,m=4")
     auto, exact = (hw.solve(problem, method, evaluations=150_000, workers=1) for method in ("auto", "exact"))
     assert auto.value <= auto.bound < exact.bound - 5
+
+
+def test_a_value_function_needs_none_of_the_set_up_of_proofs():
+    (graph,) = hw.read("mis", "er:n=3000,p=0.005")
+    hw.solve(graph, "anneal", model=hw.load(graph.model_file()), evaluations=100, workers=1)
+    assert "conflicts" not in vars(graph)

@@ -27,7 +27,7 @@ class Tightness:
         unit = 1.0001 * np.abs(weights).sum() / n  # off round numbers, where sums of fractions would waver
         return cls(starts, neighbours, weights, np.log(degrees / (degrees.sum() / n)) / n, 0.5 * unit, 1.5 * unit)
 
-    def features(self, state: Any, out: np.ndarray) -> None:
+    def measure(self, state: Any, out: np.ndarray) -> None:
         n, degrees, free, loose = len(state.beside), 0.0, 0, 0
         for vertex in range(n):
             degrees += self.degrees[vertex] if state.place[vertex] >= 0 else 0.0

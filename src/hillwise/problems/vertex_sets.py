@@ -224,7 +224,7 @@ class IndependentSet(VertexSet):
         return Tightness.of(self.starts, self.neighbours, self.weights)
 
     def state_features(self, state: Selection, out: np.ndarray) -> None:
-        self.tightness.features(state, out)
+        self.tightness.measure(state, out)
 
     def features_after(self, state: Selection, move: int, out: np.ndarray) -> None:
         self.tightness.features_after(state, move, out)

@@ -55,9 +55,9 @@ class Sieve(Method):
 class Forecast(Kernel):
     """Logistic regression of the chance that a move is taken, by AdaGrad that forgets, as the temperature falls."""
 
-    features: np.ndarray
+    inputs: np.ndarray
     own: np.ndarray
-    """The problem's part of `features`."""
+    """The problem's part of `inputs`."""
     weights: np.ndarray
     squares: np.ndarray
     past: np.ndarray
@@ -73,18 +73,18 @@ class Forecast(Kernel):
 
     def odds(self, walk: Walk, state: State, move: int) -> float:
         """Their logarithm."""
-        features, past = self.features, self.past
+        inputs, past = self.inputs, self.past
         slot = self.slot = scramble(move, 0) & (len(past) - 1)
         known = 1.0 if past[slot, KEY] == move + 1 else 0.0
         loss = min(-past[slot, GAIN] * self.coldness, 30.0) if past[slot, GAIN] < 0 else 0.0
         lost, recent = known * loss / (loss + 4), known * self.horizon / (self.horizon + self.taken - past[slot, TAKEN])
-        features[1], features[2], features[3], features[4] = known, lost, known * loss / 15, recent
-        features[5], features[6] = lost * recent, lost * (recent * recent) * (recent * recent)
+        inputs[1], inputs[2], inputs[3], inputs[4] = known, lost, known * loss / 15, recent
+        inputs[5], inputs[6] = lost * recent, lost * (recent * recent) * (recent * recent)
         if self.described:
             walk.problem.move_features(state, move, self.own)
         total = 0.0
-        for at in range(len(features)):
-            total += self.weights[at] * features[at]
+        for at in range(len(inputs)):
+            total += self.weights[at] * inputs[at]
         return total
 
     def learn(self, move: int, gain: float, chance: float, odds: float) -> None:
@@ -92,8 +92,8 @@ class Forecast(Kernel):
         self.past[self.slot, KEY], self.past[self.slot, TAKEN] = move + 1, self.taken
         self.past[self.slot, GAIN] = max(gain, -1e300) if gain == gain else -1e300
         error = chance - 1 / (1 + math.exp(min(-odds, 50.0)))
-        for at in range(len(self.features)):
-            slope = error * self.features[at]
+        for at in range(len(self.inputs)):
+            slope = error * self.inputs[at]
             self.squares[at] = MEMORY * self.squares[at] + slope * slope
             self.weights[at] += self.rate * slope / math.sqrt(self.squares[at] + 1)
 
@@ -151,11 +151,11 @@ class _Sieving(Annealing):
 
     def chain(self) -> Sifter:
         described, self.names = self.offers("move_features"), [*RECALLED, *names_of(self.problem, "move_features")]
-        features, weights, squares = np.zeros((3, len(self.names)))
-        features[0] = 1
+        inputs, weights, squares = np.zeros((3, len(self.names)))
+        inputs[0] = 1
         past = np.zeros((min(1 << (2 * self.walk.moves).bit_length(), MOST_SLOTS), 3))
-        own, horizon = features[len(RECALLED) :], 1 + len(self.task.space) / 4
-        forecast = Forecast(features, own, weights, squares, past, described, float(self.options.rate), horizon)
+        own, horizon = inputs[len(RECALLED) :], 1 + len(self.task.space) / 4
+        forecast = Forecast(inputs, own, weights, squares, past, described, float(self.options.rate), horizon)
         self.sifter = Sifter(self.walk, thresholds(), forecast=forecast, strictness=float(self.options.strictness))
         return self.sifter
 

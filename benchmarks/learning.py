@@ -47,6 +47,7 @@ FAMILIES = [
 ]
 HOPEFUL = [
     ("mis", "ba:n=300,m=4", 2.5, 300, 200),
+    ("mis", "er:n=20000,p=0.0008", 1, 150),
     ("examples/cover.py:FastCover", "random:sets=4000,elements=4000,size=8,costs=1", 1, 100),
     ("examples/cover.py:Cover", "random:sets=1000,elements=200", 1, 100),
     ("examples/assignment.py:Assignment", "grid:n=64", 1, 100),

@@ -18,6 +18,8 @@ from hillwise.experiments.discovery import Discovery, plans
 from hillwise.experiments.discovery.trials import Plan, Trials, values
 from hillwise.methods import METHODS
 
+HEADER = ["Problem", "Family", "Best classical", "Best learned", "Training, s", "Measure", "Classical", "Learned"]
+HEADER += ["Lead in half the time"]
 SINGLE = ("climb", "anneal", "temper", "tabu", "sieve", "beam", "exact", "diagram")
 EXAMPLES = [
     ("examples/assignment.py:ProvableAssignment", "random:n=30"),
@@ -145,15 +147,18 @@ def _figures(found, tuned, cases, length):
         proved = " and ".join(str(sum(result.stop == "proof" for result in results)) for results in runs)
         ratio = f"{np.exp((other - own).mean()):.2f}x ({low:.2f} to {high:.2f}), {proved} proved"
         return "ms to a proof", float(np.exp(other.mean())), float(np.exp(own.mean())), ratio
+    return _by_value(trials, learner, tuned, cases, length)
+
+
+def _by_value(trials, learner, tuned, cases, length):
     other, own = (values(*trials.run([plan], cases, length * share)) for plan, share in ((tuned, 1), (learner, 0.5)))
     measure = f"value in {length * trials.each:g} s and {length * trials.each / 2:g} s"
     return measure, f"{np.nanmean(other):.6g}", f"{np.nanmean(own):.6g}", lead(own, other, cases[0][0].sense)
 
 
 def _table(title, families, **options):
-    header = ["Problem", "Family", "Best classical", "Best learned", "Training, s", "Measure", "Classical", "Learned"]
     rows = (row for family in families for row in _family(*family, **options))
-    table(title, [*header, "Lead in half the time"], rows)
+    table(title, HEADER, rows)
 
 
 def families():
@@ -164,6 +169,28 @@ def hopeful():
     _table("The most hopeful families, after a longer `train`", HOPEFUL, longer=True)
 
 
+def carried_over(family="er:n=20000,p=0.0008", smaller="er:n=1000,p=0.016", seconds=30):
+    """Practice on graphs this large is too slow, so a named trainer learns on smaller ones of the same degree."""
+    model = hw.train(hw.read("mis", f"{smaller},count=80,seed=1"), "moves", "stage", seconds=seconds)
+    practice, unseen = (hw.read("mis", f"{family},count={n},seed={s}") for n, s in ((2, 1), (30, 2)))
+    learner, ranges = (
+        Plan((("anneal", {}, 1.0),), model),
+        [(0.24, 0.12), (0.27, 0.1), (0.3, 0.04), (0.3, 0.13), (0.35, 0.1)],
+    )
+    rivals = [Plan((("anneal", {"hot": hot, "cold": cold}, 1.0),)) for hot, cold in ranges]
+
+    def rows(trials):
+        for length in (1, 10):
+            runs = trials.run(rivals, [(graph, seed) for graph in practice for seed in range(4 // length or 1)], length)
+            tuned = rivals[np.argmax([values(results).sum() for results in runs])]
+            figures = _by_value(trials, learner, tuned, list(zip(unseen, range(30), strict=True)), length)
+            yield "mis", family, str(tuned), str(learner), seconds, *figures
+
+    with ThreadPoolExecutor(cores()) as pool:
+        trials = Trials("mis", Budget(), 1, cores(), pool, threading.Event())
+        table("A value function learned on smaller instances", HEADER, rows(trials))
+
+
 def main():
-    for make in (auto, shipped, hopeful, families):
+    for make in (auto, shipped, hopeful, carried_over, families):
         make()

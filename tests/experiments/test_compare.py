@@ -29,8 +29,8 @@ from hillwise.experiments.compare.identity import digest
 from hillwise.experiments.compare.journal import JOURNAL, Journal
 from hillwise.experiments.compare.plots import anytime, profiles
 from hillwise.experiments.compare.runs import Run, Terms
-from hillwise.experiments.fresh import fresh
 from hillwise.experiments.compare.statistics import holm
+from hillwise.experiments.fresh import fresh
 from hillwise.learning.model import Model, fingerprint
 from hillwise.methods import METHODS
 from hillwise.methods.baselines.greedy import _Built

@@ -9,12 +9,12 @@ import time
 from dataclasses import dataclass
 
 import numpy as np
-from hillwise.core.sheet import bind_sheet
 
 import hillwise as hw
 from benchmarks.harness import DATA, installed, median_seconds, runs, table
 from examples.landscapes import NK, MaxSat, SpinGlass
 from examples.team import Team
+from hillwise.core.scorecard import bind_scorecard
 from hillwise.core.task import Task
 from hillwise.experiments.reproduce import schemata
 
@@ -68,14 +68,14 @@ def _gomea_to_target(problem, target, seed):
     import gomea
 
     task = Task(problem)
-    sheet, score = bind_sheet(task, task.candidate(task.space.first()))
+    card, score = bind_scorecard(task, task.candidate(task.space.first()))
     gains = []
 
     class Fitness(gomea.fitness.BBOFitnessFunctionDiscrete):
         def objective_function(self, index, variables):
-            sheet.load(np.array([variables]))
+            card.load(np.array([variables]))
             score()
-            gains.append(sheet.scores.item(0, 0))
+            gains.append(card.scores.item(0, 0))
             return gains[-1]
 
     goal = task.sign * target

@@ -10,7 +10,7 @@ from hillwise.core.task import slack
 
 
 def save_best(result: Result, path: Path, *, replace: bool = False) -> None:
-    """As `Result.save`, with the problem's options. Unless told to `replace` it, a better solution stays."""
+    """As `Result.save`, but unless told to `replace` it, a better solution stays."""
     if result.value is None and (export_format(result.subject, path) or (path.is_file() and not replace)):
         fate = "left as it was" if path.exists() else "not written"
         log.warning(f"{path} is {fate}, as this run has no solution to put there")

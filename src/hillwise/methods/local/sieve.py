@@ -103,7 +103,7 @@ class Sifter(Metropolis):
     """One random number decides both whether a move is scored and whether it is taken.
 
     So a move that would have been taken is skipped only where the forecast was too low, and otherwise the walk is
-    that of plain annealing. This is delayed acceptance (Christen and Fox 2005).
+    that of plain annealing.
     """
 
     forecast: Forecast

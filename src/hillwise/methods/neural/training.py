@@ -105,11 +105,11 @@ class NeuralTraining(PolicyTraining):
         step = self.device.repeated(lambda *data: self._step(loss(*data)))
 
         def watched(tensor: Tensor) -> Tensor:
-            self.require_time()
+            self.course.require_time()
             return tensor.detach()
 
         def update(*data: Any) -> None:
-            self.require_time()
+            self.course.require_time()
             with torch.autograd.graph.saved_tensors_hooks(watched, watched) if self.heavy else nullcontext():
                 step(*data)
             self.updates += 1

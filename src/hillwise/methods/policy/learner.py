@@ -138,11 +138,7 @@ class PolicyTraining(Training):
 
     def complete(self, work: Work) -> None:
         for _ in work:
-            self.require_time()
-
-    def require_time(self) -> None:
-        if self.course.over():
-            raise Cut
+            self.course.require_time()
 
     def examined(self, weights: Arrays) -> Policy:
         return self.options.policy(weights, self.course.tasks[0])

@@ -15,9 +15,9 @@ from hillwise.formats.decimals import is_number
 from hillwise.formats.graph import read_graph
 from hillwise.formats.knapsack import read_knapsack
 from hillwise.formats.letor import read_letor
+from hillwise.formats.rows import parse_table
 from hillwise.formats.sequences import read_sequences
 from hillwise.formats.spans import find_spans
-from hillwise.formats.table import parse_table
 from hillwise.formats.tsplib import read_cities
 
 knapsack, binpack = partial(read_knapsack, capacity=50), partial(read_binpack, capacity=50)

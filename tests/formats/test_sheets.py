@@ -14,7 +14,7 @@ def test_a_unit_may_follow_a_name_of_two_words(unit, tmp_path):
 @pytest.mark.parametrize("other", ["Setup family", "Setup ID"])
 def test_a_longer_name_is_another_column(other, tmp_path):
     (path := tmp_path / "jobs.csv").write_text(f"Job,{other}\na,3\n")
-    with pytest.raises(hw.InputError, match=f"jobs.csv:1: .*check 'setup' against 'Job', '{other}'"):
+    with pytest.raises(hw.InputError, match=f"jobs.csv:1: .*one column 'setup'; it has 'Job', '{other}'"):
         hw.read_sheet(path, "job", "setup")
 
 

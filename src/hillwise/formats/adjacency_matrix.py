@@ -18,7 +18,7 @@ def read_clear_matrix(table: Table) -> Graph | None:
         named = square.labelled and square.headed and len(square) > 1 and not all(map(is_number, square.above))
         wide = len(square) + square.labelled > 3
         # A METIS header has four numbers at most.
-        bare = not square.above and len(square.body.cells(0)) > 4
+        bare = not square.above and len(first := square.body.cells(0)) > 4 and not any(map(str.isalpha, first[-1][:1]))
         if named or bare or (wide and _is_plain(square)):
             return _graph(square)
     return None

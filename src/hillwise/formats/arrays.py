@@ -9,8 +9,9 @@ import numpy as np
 from hillwise.core.errors import InputError, log
 from hillwise.formats.decimals import decimal_marks, numeric_array, parse_number
 from hillwise.formats.lookalikes import expecting, refuse_other_headings
+from hillwise.formats.rows import parse_table
 from hillwise.formats.signatures import ARRAYS
-from hillwise.formats.table import TITLE_ROWS, Table, parse_table
+from hillwise.formats.table import TITLE_ROWS, Table
 from hillwise.formats.text import FilePath, read_text
 
 MOST_NUMBERS = 10_000  # the objective takes time in their square
@@ -68,8 +69,11 @@ def read_arrays(path: FilePath) -> list[np.ndarray]:
         refuse_other_headings(ARRAYS, table[: len(table) - len(body)], _AS_ARRAYS)
     with expecting(ARRAYS, body, _AS_ARRAYS):
         arrays = _bare_arrays(body)
-    if len(arrays) > 3 and (width := set(map(len, arrays[1:]))) in ({2}, {3}):
-        read = f"read each line as an array of {width.pop()} numbers"
+    widths = set(map(len, arrays[1:]))
+    if body.separator == "," and 2 in widths and widths <= {1, 2} and not any(", " in text for text in body.texts):
+        log.warning(f"{path}: read each line as an array; if the commas are decimal, write points instead")
+    elif len(arrays) > 3 and widths in ({2}, {3}):
+        read = f"read each line as an array of {widths.pop()} numbers"
         log.warning(f"{path}: {read}; if the lines are edges, points, items or pins, they are not for `sort`")
     return arrays
 

@@ -4,18 +4,22 @@ from collections import Counter
 from dataclasses import dataclass
 
 from hillwise.core.errors import InputError, log
-from hillwise.formats.columns import as_labels, below_header, find_header, refuse_partial_header
+from hillwise.formats.columns import below_header, find_header, refuse_partial_header
 from hillwise.formats.decimals import Number, is_number, parse_capacity
+from hillwise.formats.headings import ITEM_NAMES
 from hillwise.formats.limits import check_count
 from hillwise.formats.lookalikes import expecting
+from hillwise.formats.names import as_labels
+from hillwise.formats.rows import read_table
 from hillwise.formats.signatures import PACKING
-from hillwise.formats.table import Table, read_table
+from hillwise.formats.table import Table
 from hillwise.formats.text import FilePath, extension
+from hillwise.formats.totals import note_totals
 
 _COLUMNS = {
     "size": ["size", "sizes", "itemsize", "weight", "weights", "itemweight", "length", "volume", "width"],
     "quantity": ["quantity", "qty", "count", "demand", "copies"],
-    "name": ["name", "itemname", "partname", "item", "part", "piece", "label", "product", "id"],
+    "name": ITEM_NAMES,
 }
 _NO_CAPACITY = "a table of sizes has no capacity; give it with --set capacity=NUMBER"
 
@@ -53,10 +57,11 @@ def read_binpack(path: FilePath, capacity: str | float | Number | None = None) -
 
 
 def _headed(table: Table, row: int, columns: dict[str, int]) -> tuple[list[Number], list[int] | list[str] | None]:
-    if len(table.cells(row)) == 1 and "," not in table.texts[row]:
+    if table.separator == "," and "," not in table.texts[row]:
         table = table.spaced()  # In a single column, a comma can only be part of a number.
     rows = below_header(table, row, columns)
     sizes, copies = _checked(rows, rows.numbers(columns["size"]), columns["size"]), [1] * len(rows)
+    note_totals(rows, sizes)
     if (at := columns.get("quantity")) is not None:
         copies = [rows.count(cell, row, "items", at) for row, cell in enumerate(rows.column(at))]
         check_count(sum(copies), "items", table.path)

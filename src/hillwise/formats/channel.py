@@ -7,25 +7,28 @@ import numpy as np
 
 from hillwise.core.errors import log
 from hillwise.formats.columns import below_header, find_header, refuse_partial_header
+from hillwise.formats.headings import compounds
 from hillwise.formats.limits import check_count
 from hillwise.formats.lookalikes import expecting
+from hillwise.formats.rows import read_table
 from hillwise.formats.signatures import CHANNEL
-from hillwise.formats.table import Table, read_table
+from hillwise.formats.table import Table
 from hillwise.formats.text import FilePath
 
-SIDES = {"top": ("top", "upper"), "bottom": ("bottom", "lower", "bot")}
-_ROW_NAME = re.compile(rf'[\s"]*({"|".join(SIDES["top"] + SIDES["bottom"])})\b[a-z" ]*[:=,;\s]+(?=[\d"])', re.I)
+_TOP, _BOTTOM = "top upper", "bottom lower bot"
+_SIDES = {side: compounds(words, "pin pins net nets row") for side, words in (("top", _TOP), ("bottom", _BOTTOM))}
+_ROW_NAME = re.compile(rf'[\s"]*({"|".join(_TOP.split() + _BOTTOM.split())})\b[a-z" ]*[:=,;\s]+(?=[\d"])', re.I)
 
 
 def read_channel(path: FilePath) -> tuple[np.ndarray, np.ndarray]:
     """The net of the top pin and of the bottom pin in each column, with 0 for none."""
     table = read_table(path, CHANNEL)
-    if header := find_header(table, SIDES | {"column": ("column", "col")}, SIDES):
+    if header := find_header(table, _SIDES | {"column": compounds("column col", "no number")}, _SIDES):
         top, bottom = _named_columns(table, *header)
     elif len(table) > 1 and all(_ROW_NAME.match(text) for text in table.texts[-2:]):
         top, bottom = _named_rows(table.skip(len(table) - 2))
     else:
-        refuse_partial_header(table, SIDES, list(SIDES))
+        refuse_partial_header(table, _SIDES, list(_SIDES))
         table = table.below_title()
         with expecting(CHANNEL, table, "put the header 'top bottom' on top"):
             top, bottom = _rows(table) if len(table) == 2 else _pairs(table)
@@ -58,7 +61,7 @@ def _rows(table: Table) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _named_rows(table: Table) -> tuple[np.ndarray, np.ndarray]:
-    on_top = [found[1].lower() in SIDES["top"] for found in map(_ROW_NAME.match, table.texts) if found]
+    on_top = [found[1].lower() in _SIDES["top"] for found in map(_ROW_NAME.match, table.texts) if found]
     table.require([True, on_top[0] != on_top[1]], "one top row and one bottom row")
     first, second = _rows(replace(table, texts=[_ROW_NAME.sub("", text, count=1) for text in table.texts]))
     return (first, second) if on_top[0] else (second, first)
@@ -84,5 +87,5 @@ def _pairs(table: Table) -> tuple[np.ndarray, np.ndarray]:
     table.check_promise(int(top[0]), len(top) - 1, "columns")
     if not (lone and counts_nets):
         advice = "if it holds pins, put a line `top bottom` above it"
-        log.warning(f"{table.path}:{table.lines[0]}: took this line for the numbers of columns and nets; {advice}")
+        table.note(f"took this line for the numbers of columns and nets; {advice}", 0)
     return top[1:], bottom[1:]

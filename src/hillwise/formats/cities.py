@@ -5,14 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from hillwise.core.errors import log
-from hillwise.formats.columns import as_labels, below_header, find_header, read_names, refuse_partial_header
+from hillwise.formats.columns import below_header, find_header, missing_columns, with_comment_as_header
 from hillwise.formats.decimals import is_number
+from hillwise.formats.headings import compounds, match_columns
 from hillwise.formats.limits import check_count
-from hillwise.formats.squares import Square, counts_up, squares, without_count
-from hillwise.formats.table import TITLE_ROWS, Table
+from hillwise.formats.names import as_labels, read_names
+from hillwise.formats.squares import Square, counts_up, refuse_unmatched_labels, squares, without_count
+from hillwise.formats.table import Table
 
-_NAME = ["name", "city", "label", "place", "location", "stop", "id", "node", "index", "number", "no"]
-_PLANE = {"x": ["x", "xcoord", "easting"], "y": ["y", "ycoord", "northing"], "z": ["z", "zcoord"]}
+_NAME = ["name", *compounds("city label place location stop node", "name id no number"), "id", "index", "number", "no"]
+_PLANE = {
+    axis: [*compounds(axis, "coord coordinate pos position"), *others]
+    for axis, others in (("x", ["easting"]), ("y", ["northing"]), ("z", []))
+}
 _GLOBE = {"latitude": ["latitude", "lat"], "longitude": ["longitude", "lon", "lng", "long"]}
 _ADD_HEADER = "name the columns in a header: x, y or latitude, longitude, and optionally name"
 
@@ -31,17 +36,24 @@ class Cities:
 
 
 def cities_from_table(table: Table) -> Cities:
+    if cities := _headed(table):
+        return cities
+    rows = without_count(table)
+    return _matrix(rows) or _headed(with_comment_as_header(table)) or _bare_points(rows)
+
+
+def _headed(table: Table) -> Cities | None:
     for axes in (_GLOBE, _PLANE):
         if header := find_header(table, axes | {"name": _NAME}, list(axes)[:2]):
             # A matrix may have cities called X and Y.
             matrix = _matrix(table) if table.cells(-1)[0] in table.cells(header[0]) else None
             return matrix or _headed_points(table, *header, [axis for axis in axes if axis in header[1]])
-    table = without_count(table)
-    return _matrix(table) or _bare_points(table)
+    return None
 
 
 def _headed_points(table: Table, row: int, columns: dict[str, int], axes: list[str]) -> Cities:
-    if "name" not in columns and 0 not in columns.values() and not is_number(table.cells(-1)[0]):
+    first = table.cells(min(row + 1, len(table) - 1))[0]
+    if "name" not in columns and 0 not in columns.values() and first and not is_number(first):
         columns["name"] = 0
     body = below_header(table, row, columns)
     return _points(body, columns.get("name"), [columns[axis] for axis in axes], on_globe="latitude" in axes)
@@ -59,13 +71,15 @@ def _points(rows: Table, name: int | None, axes: list[int], on_globe: bool = Fal
 
 def _bare_points(table: Table) -> Cities:
     """Rows of `[name] x y [z]`."""
-    width = len(table.cells(-1))
-    start = next((row for row in range(min(len(table), TITLE_ROWS)) if any(map(is_number, table.cells(row)))), 0)
+    width, start = len(table.cells(-1)), table.first_with_number() or int(table.heads_index(0))
+    if width > 2:
+        refuse_unmatched_labels(table)
     if start and len(table.cells(start - 1)) == width:
         for axes in (_GLOBE, _PLANE):
-            if any(find_header(table[start - 1 : start], axes, [axis]) for axis in list(axes)[:2]):
-                refuse_partial_header(table, axes, list(axes)[:2])
-        raise table.error(f"these are not the columns of points, nor of a square matrix; {_ADD_HEADER}", start - 1)
+            if match_columns(table.cells(start - 1), axes).keys() - {"z"}:
+                raise missing_columns(table, start - 1, axes, list(axes)[:2])
+        shape = f"{len(table) - start} rows of {width} cells are no square matrix"
+        raise table.error(f"these are not the columns of points, and {shape}; {_ADD_HEADER}", start - 1)
     rows = table.skip(start)
     width = len(rows.cells(0))
     first = rows.column(0)
@@ -78,6 +92,8 @@ def _bare_points(table: Table) -> Cities:
         raise rows.error(f"the first column could be an id or a coordinate; {_ADD_HEADER}", 0)
     if not named and rows.separator is None and len(rows) > 4 and first[0] == str(len(rows) - 1):
         raise rows.error(f"this line seems to count the others, as in a knapsack file; if not, {_ADD_HEADER}", 0)
+    if not named and rows.separator and rows.cells(0) == ["0", "1", "2"][:width]:
+        rows.note(f"read this line as a point; if it numbers the columns, as pandas does, {_ADD_HEADER}", 0)
     return _points(rows, 0 if named else None, list(range(named, width)))
 
 

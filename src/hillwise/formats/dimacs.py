@@ -7,7 +7,8 @@ import numpy as np
 
 from hillwise.core.errors import InputError
 from hillwise.formats.adjacency import Graph, from_edges, read_edge_rows
-from hillwise.formats.table import Table, parse_table
+from hillwise.formats.rows import parse_table
+from hillwise.formats.table import Table
 from hillwise.formats.text import FilePath
 
 _BINARY = re.compile(rb" *(\d{1,9}) *\r?\n(?=[cp]\s)")

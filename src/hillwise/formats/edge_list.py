@@ -8,21 +8,35 @@ import numpy as np
 
 from hillwise.core.errors import log
 from hillwise.formats.adjacency import Graph, from_edges, read_edge_rows
-from hillwise.formats.columns import as_labels, below_header, find_header, note_near_names, refuse_partial_header
+from hillwise.formats.columns import (
+    below_header,
+    find_header,
+    headings,
+    missing_columns,
+    refuse_partial_header,
+    with_comment_as_header,
+)
 from hillwise.formats.decimals import is_number
+from hillwise.formats.headings import compounds, match_columns
 from hillwise.formats.lookalikes import refuse_other_headings
+from hillwise.formats.names import WHOLE, note_near_names
 from hillwise.formats.signatures import GRAPH
+from hillwise.formats.squares import refuse_unmatched_labels
 from hillwise.formats.table import TITLE_ROWS, Table
 from hillwise.formats.text import extension
 
+_ENDINGS = "node vertex id nodeid name label city station airport"
 _NUMBERED = ("node", "vertex", "id", "n", "v")
 _COLUMNS = {
-    "source": ["source", "from", "src", "u", "i", "tail", "start", "origin", "fromnodeid", "nodea"]
+    "source": [*compounds("source from src tail start origin", _ENDINGS), "u", "i", "nodea"]
     + [name + "1" for name in _NUMBERED],
-    "target": ["target", "to", "dst", "v", "j", "head", "end", "destination", "dest", "tonodeid", "nodeb"]
+    "target": [*compounds("target to dst head end destination dest", _ENDINGS), "v", "j", "nodeb"]
     + [name + "2" for name in _NUMBERED],
-    "weight": ["weight", "w", "edgeweight", "cost", "value", "distance", "length"],
+    "weight": ["weight", "weights", "w", "edgeweight", "cost", "value", "distance", "length"],
 }
+_ENDS = ("source", "target")
+_MISSING = frozenset(["", "nan", "na", "n/a", "#n/a", "#ref!", "null", "none", "inf", "-"])
+_NOTATION = re.compile(r"\s*(\([^)]*,|\[[^]]*,|\S+:\s|\S+\s+(<?[-=]+>|--?|\u2192)\s)")  # (1, 2) or 1: 2 3 or 1 -> 2
 SAY_SO = "if it is an edge, put the line 'source target' above it"
 
 
@@ -38,10 +52,10 @@ def without_attributes(table: Table) -> Table:
 
 def read_headed(table: Table) -> Graph | None:
     """The graph of a table whose header names the two ends, or None if it has no such header."""
-    if not (header := find_header(table, _COLUMNS, ["source", "target"])):
+    if not (header := find_header(table, _COLUMNS, _ENDS)):
         return None
     row, columns = header
-    cells = table.cells(row)
+    cells = headings(table, row)
     ends = {cells[columns["source"]], cells[columns["target"]]}
     if any(map(is_number, cells)):
         return None
@@ -91,6 +105,8 @@ def without_title(table: Table) -> Table:
 
     def is_title(row: int) -> bool:
         cells = table.cells(row)
+        if table.heads_index(row):
+            return True
         if table.is_numeric(-1):
             return not any(map(is_number, cells[:2])) or (len(cells) > 3 and not is_number(cells[0]))
         return not any(map(is_number, cells)) and (len(cells) != len(last) or len(last) == 3)
@@ -98,20 +114,40 @@ def without_title(table: Table) -> Table:
     count = next((row for row in range(min(len(table), TITLE_ROWS)) if not is_title(row)), 0)
     headed = any(map(is_number, last)) and not any(map(is_number, table.cells(count)))
     refuse_other_headings(GRAPH, table[: count + headed], "an edge list has source, target, weight")
-    if count and len(last) > 3:
-        refuse_partial_header(table, _COLUMNS, ["source", "target"])
-    comments = all(text.split()[0] == "c" for text in table.texts[:count])
-    return table[count:] if comments else table.skip(count)
+    if len(last) > 4 or ((count or len(last) > 3) and not table.heads_index(max(count - 1, 0))):
+        refuse_unmatched_labels(table)
+    if all(text.split()[0] == "c" for text in table.texts[:count]):
+        return table[count:]
+    rows = table.skip(count)
+    if len(rows.cells(-1)) > 3:
+        refuse_partial_header(table, _COLUMNS, _ENDS)
+    elif len(table.cells(count - 1)) == len(last) == len(table.cells(count)):
+        _take_in_order(table, count - 1, len(rows.cells(-1)))
+    return rows
+
+
+def _take_in_order(table: Table, row: int, width: int) -> None:
+    """Under a header that does not name both ends, the last `width` columns are `u v [weight]`, unless it objects."""
+    cells, roles = table.cells(row)[-width:], list(_COLUMNS)
+    found = match_columns(cells, _COLUMNS)
+    if any(roles[at] != column and len(cells[at]) > 1 for column, at in found.items()):
+        raise missing_columns(table, row, _COLUMNS, _ENDS)
+    if cells[1:] and cells[1].casefold() not in ("edges", "m"):  # which head Gset's line of counts
+        table.note(f"took the columns {', '.join(map(repr, cells))} for {', '.join(roles[:width])}", row)
 
 
 def read_bare(table: Table) -> Graph:
-    if {"source", "target", "weight"} & {cell.casefold() for cell in table.cells(0)} and table.separator in (",", ";"):
+    headed = with_comment_as_header(table)
+    if headed is not table and (graph := read_headed(headed)) is not None:
+        return graph
+    table.require([not _NOTATION.match(table.texts[0])], "an edge as two plain cells, without brackets, arrow or colon")
+    if {"source", "target", "weight"} & {cell.casefold() for cell in table.cells(0)} and table.separator:
         raise table.error("the header of an edge list needs the columns source and target", 0)
     width = 3 if len(table.cells(0)) > 2 else 2
     matrix = ", or a matrix with as many rows as columns" * (len(table.cells(0)) > 3)
     table.require_width(width, f"an edge, 'u v{' weight' * (width == 3)}'{matrix}")
     graph = _graph(table, 0, 1, 2 if width == 3 else None)
-    named = isinstance(graph.labels[0], str) and table.separator in (",", ";") and width == 2
+    named = isinstance(graph.labels[0], str) and width == 2
     if named and len(table) > 1 and list(graph.starts[:3]) == [0, 1, 2]:
         log.warning(f"{table.path}: read the first line as an edge; if it is a header, call the columns source, target")
     return graph
@@ -126,12 +162,13 @@ def _graph(table: Table, source: int, target: int, weight: int | None) -> Graph:
         table.require((pairs == np.rint(pairs)).all(axis=1), "whole numbers or names as vertices")
         labels, ends = _ranks(pairs.astype(np.int64).ravel())
     else:
-        names, ends = table.distinct([source, target])
-        _check_names(table, names, ends)
-        labels = as_labels(names)
-        if isinstance(labels[0], int):
-            ends = np.argsort(sorted(range(len(labels)), key=labels.__getitem__))[ends]
-            labels.sort()
+        labels, ends = table.distinct([source, target])
+        _check_names(table, labels, ends)
+        if all(map(WHOLE.fullmatch, labels)):  # 7 and 7.0 are one vertex, as they are in a grid
+            numbers = [int(name.partition(".")[0]) for name in labels]
+            labels = sorted(set(numbers))
+            ranks = {number: rank for rank, number in enumerate(labels)}
+            ends = np.array([ranks[number] for number in numbers])[ends]
     return from_edges(labels, ends[0::2], ends[1::2], weights, path=table.path)
 
 
@@ -146,9 +183,12 @@ def _ranks(numbers: np.ndarray) -> tuple[list[int], np.ndarray]:
 
 def _check_names(table: Table, names: list[str], ends: np.ndarray) -> None:
     """Refuse a missing vertex, and fractions among vertices that are otherwise numbers."""
-    missing = ("", "nan", "na", "n/a", "#n/a", "null", "none", "inf", "-")
-    numbered = all(is_number(name) or name.lower() in missing for name in names)
+    numbered = all(is_number(name) or name.lower() in _MISSING for name in names)
     if numbered or not all(names):
-        good = np.array([isinstance(as_labels([name])[0], int) if numbered else bool(name) for name in names])
+        good = np.array([bool(WHOLE.fullmatch(name) if numbered else name) for name in names])
         table.require(good[ends].reshape(-1, 2).all(axis=1), "two vertices, each a whole number or a name")
+    if not _MISSING.isdisjoint(map(str.lower, names)):
+        at = next(at for at, name in enumerate(names) if name.lower() in _MISSING)
+        row = int(np.argmax(ends == at)) // 2
+        table.note(f"took {names[at]!r} for the name of a vertex; if it marks a missing one, delete such rows", row)
     note_near_names(table, names)

@@ -5,7 +5,7 @@ import numpy as np
 from hillwise.core.errors import InputError
 from hillwise.formats.columns import below_header, find_header
 from hillwise.formats.limits import MAX_MAGNITUDE
-from hillwise.formats.table import read_table
+from hillwise.formats.rows import read_table
 from hillwise.formats.text import FilePath, extension, read_text
 
 BOND = 3.8  # angstroms between the alpha carbons of neighbouring residues

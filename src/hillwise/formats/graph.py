@@ -11,8 +11,9 @@ from hillwise.core.errors import InputError, log
 from hillwise.formats import adjacency_matrix, dimacs, edge_list, matrix_market, metis
 from hillwise.formats.adjacency import Graph, from_edges
 from hillwise.formats.lookalikes import SAMPLE, expecting
+from hillwise.formats.rows import parse_table
 from hillwise.formats.signatures import GRAPH
-from hillwise.formats.table import Table, parse_table
+from hillwise.formats.table import Table
 from hillwise.formats.text import FilePath, decode, extension, read_bytes
 
 __all__ = ["Graph", "as_graph", "from_edges", "read_graph"]

@@ -3,18 +3,22 @@
 from dataclasses import dataclass
 
 from hillwise.core.errors import InputError, log
-from hillwise.formats.columns import below_header, find_header, read_names, refuse_partial_header
+from hillwise.formats.columns import below_header, find_header, refuse_partial_header, with_comment_as_header
 from hillwise.formats.decimals import Number, parse_capacity
+from hillwise.formats.headings import ITEM_NAMES
 from hillwise.formats.limits import check_count
 from hillwise.formats.lookalikes import expecting
+from hillwise.formats.names import read_names
+from hillwise.formats.rows import read_table
 from hillwise.formats.signatures import KNAPSACK
-from hillwise.formats.table import Table, read_table
+from hillwise.formats.table import Table
 from hillwise.formats.text import FilePath
+from hillwise.formats.totals import note_totals
 
 _COLUMNS = {
     "value": ["value", "profit", "benefit", "utility", "values", "profits", "itemvalue", "v", "p"],
-    "weight": ["weight", "weights", "size", "cost", "mass", "volume", "itemweight", "w"],
-    "name": ["name", "itemname", "item", "label", "product", "id"],
+    "weight": ["weight", "weights", "itemweight", "mass", "size", "cost", "volume", "w"],
+    "name": ITEM_NAMES,
 }
 
 
@@ -32,17 +36,24 @@ def read_knapsack(path: FilePath, capacity: str | float | Number | None = None) 
     """Read `n capacity` and rows of `value weight`, kplib, Jooken, or a table. `capacity` overrides the file's."""
     given = None if capacity is None else parse_capacity(capacity)
     table = read_table(path, KNAPSACK)
-    if header := find_header(table, _COLUMNS, ["value", "weight"]):
-        row, columns = header
-        rows = below_header(table, row, columns)
-        if given is None:
-            raise InputError("a table of items has no capacity; give it with --set capacity=NUMBER", path)
-        names = read_names(rows, columns["name"]) if "name" in columns else None
-        return _items(rows, columns["value"], columns["weight"], given, names)
+    if (items := _headed(table, given)) is not None:
+        return items
     refuse_partial_header(table, _COLUMNS, ["value", "weight"])
     table = table.below_title()
     with expecting(KNAPSACK, table, "put the header 'value weight' on top"):
         return _without_header(table, given)
+
+
+def _headed(table: Table, given: Number | None) -> Items | None:
+    if not (header := find_header(table, _COLUMNS, ["value", "weight"])):
+        return None
+    rows, columns = below_header(table, *header), header[1]
+    if given is None:
+        raise InputError("a table of items has no capacity; give it with --set capacity=NUMBER", table.path)
+    names = read_names(rows, columns["name"]) if "name" in columns else None
+    items = _items(rows, columns["value"], columns["weight"], given, names)
+    note_totals(rows, items.values, items.weights)
+    return items
 
 
 def _without_header(table: Table, given: Number | None) -> Items:
@@ -52,13 +63,15 @@ def _without_header(table: Table, given: Number | None) -> Items:
             if given is None:
                 advice = "a table needs the header 'value, weight' and --set capacity=NUMBER"
                 raise table.error(f"this line does not count the {len(table) - 1} items below it; {advice}", 0)
+            if (items := _headed(with_comment_as_header(table), given)) is not None:
+                return items
             log.warning(f"{table.path}: there is no header, so read each row as value, weight")
             table.require_width(2, "a value and a weight")
             return _items(table, 0, 1, given)
         if given not in (None, table.number(first[1], 0)):
             raise table.error("this could be an item or 'items, capacity'; put the header 'value, weight' on top", 0)
     if len(first) > 2 or not table.is_numeric(0):
-        raise table.error("expected 'ITEMS CAPACITY', or a header with the columns value and weight", 0)
+        table.require([False], "'ITEMS CAPACITY', or a header with the columns value and weight")
     return _counted(table, given)
 
 

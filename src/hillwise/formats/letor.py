@@ -12,8 +12,8 @@ import numpy as np
 
 from hillwise.core.bridge import native
 from hillwise.core.errors import InputError
-from hillwise.formats.columns import as_labels
 from hillwise.formats.limits import LIMITS, MAX_MAGNITUDE, check_count
+from hillwise.formats.names import as_labels
 from hillwise.formats.signatures import RANKING
 from hillwise.formats.text import FilePath, decode, read_bytes
 

@@ -1,13 +1,11 @@
 """Matrix Market files, as the graphs of their entries."""
 
 import re
-from dataclasses import replace
-
-import numpy as np
 
 from hillwise.core.errors import InputError
 from hillwise.formats.adjacency import Graph, from_edges, read_edge_rows
-from hillwise.formats.table import Table, parse_table
+from hillwise.formats.rows import parse_table
+from hillwise.formats.table import Table
 from hillwise.formats.text import FilePath
 
 _BANNER = re.compile(r"\s*%+ ?MatrixMarket(.*)", re.IGNORECASE)
@@ -46,4 +44,4 @@ def _with_size_line(table: Table, text: str) -> Table:
         return table
     size = text[match.end() : text.index("\n", match.end())]
     line = text.count("\n", 0, match.start()) + 1
-    return replace(table, texts=[size, *table.texts], lines=np.insert(table.lines, 0, line))
+    return table.with_first_row(size, line)

@@ -17,7 +17,7 @@ def find_separator(texts: list[str]) -> str | None:
         rows = [text for text in sample if mark in text.strip()]
         return rows if 2 * len(rows) >= len(sample) else []
 
-    if rows_with(";"):
+    if rows_with(";") and not _lists_in_cells(sample):
         return ";"
     if (rows := rows_with("\t")) and not any(",\t" in text for text in rows):
         aligned = len({text.count("\t") for text in rows}) > 1 and any("\t\t" in text for text in rows)
@@ -27,6 +27,19 @@ def find_separator(texts: list[str]) -> str | None:
         decimal_commas = all(is_number(word) and not word.endswith(",") for word in words)
         return None if decimal_commas and any(len(text.split()) > 1 for text in rows) else ","
     return None
+
+
+def _lists_in_cells(sample: list[str]) -> bool:
+    """Whether the semicolons part lists, such as `red;blue`, within the cells of a file with commas."""
+    if ";" in sample[0] or "," not in sample[0] or len({text.count(",") for text in sample}) > 1:
+        return False
+    return not all(is_number(cell.strip()) for text in sample[1:] for cell in text.split(";") if "," in cell)
+
+
+def count_separators(text: str, separator: str | None) -> int:
+    """Those outside quotes, whether or not a cell follows them."""
+    text = _QUOTED.sub("q", text)
+    return text.count(separator) if separator else len(text.split()) - 1
 
 
 def split_row(text: str, separator: str | None) -> list[str]:

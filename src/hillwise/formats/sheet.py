@@ -7,9 +7,13 @@ from typing import TypeVar
 import numpy as np
 
 from hillwise.core.errors import InputError, unknown_name
-from hillwise.formats.columns import bare, below_header, find_header, note_near_names, read_names
-from hillwise.formats.table import TITLE_ROWS, Table, read_table
+from hillwise.formats.columns import below_header, find_header, headings, missing_columns
+from hillwise.formats.headings import bare, match_columns
+from hillwise.formats.names import note_near_names, read_names
+from hillwise.formats.rows import read_table
+from hillwise.formats.table import TITLE_ROWS, Table
 from hillwise.formats.text import FilePath
+from hillwise.formats.totals import note_totals
 
 T = TypeVar("T")
 
@@ -47,6 +51,7 @@ class Sheet:
         for row in np.flatnonzero((values < low) | (values > high) | (whole & (values % 1 != 0))):
             span = f" from {low:g}" * (low > -np.inf) + f" up to {high:g}" * (high < np.inf)
             raise self._refusal(column, int(row), f"a {'whole ' * whole}number{span}")
+        note_totals(self.table, values)
         return values
 
     def parse(self, column: str, function: Callable[[str], T], expected: str) -> list[T]:
@@ -77,14 +82,9 @@ def read_sheet(path: FilePath, *columns: str) -> Sheet:
     # Cells may hold lists such as 3;4, so the separator is the one that gives the header.
     tables = [replace(guess, separator=mark) for mark in dict.fromkeys([guess.separator or ",", ",", ";", "\t"])]
     for table in [*tables, guess]:
-        if header := find_header(table, spellings, columns, first_words=False):
+        if header := find_header(table, spellings, columns):
             row, places = header
             return Sheet(below_header(table, row, places), places)
     rows = [(table, row) for table in tables for row in range(min(len(guess), TITLE_ROWS))]
-    named = [
-        (table, row, (find_header(table[row : row + 1], spellings, (), False) or (0, {}))[1]) for table, row in rows
-    ]
-    table, row, places = max(named, key=lambda found: len(found[2]))
-    missing = ", ".join(repr(column) for column in columns if column not in places)
-    lacks = f"check {missing} against {', '.join(map(repr, table.cells(row)[:12]))}"
-    raise guess.error(f"expected a header with the columns {', '.join(columns)}, once each; {lacks}", row)
+    table, row = max(rows, key=lambda place: len(match_columns(headings(*place), spellings)))
+    raise missing_columns(table, row, spellings, columns)

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hillwise.formats.columns import as_labels, read_names
 from hillwise.formats.decimals import Number, is_number
+from hillwise.formats.names import as_labels, read_names
 from hillwise.formats.table import TITLE_ROWS, Table
+from hillwise.formats.totals import is_total
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ class Square:
         names = read_names(self.body, 0) if self.labelled else self.above if self.headed else numbers
         if len(set(names)) < n:
             raise table.error("the names in this header must differ", top - 1)
-        table.skip(top - self.headed)
+        if is_total(names[-1]) or names[-1] == "All":  # as pandas calls the margins
+            raise table.error(f"the row and the column {names[-1]!r} seem to be totals; delete or rename them", -1)
+        table.note_title(top - self.headed)
         position = {name: at for at, name in enumerate(self.above[-n:] if self.headed else names)}
         columns = [position[name] for name in names]
         separator = ";" if table.separator == ";" else "\t"
@@ -95,6 +98,29 @@ def squares(table: Table) -> Iterator[Square]:
             headed = len(above) == n and (counts_up(above) or not any(map(is_number, above)))
         if not any(table.is_numeric(row) or is_number(table.cells(row)[-1]) for row in range(top - headed)):
             yield Square(table, body, above, headed, labelled)
+
+
+def refuse_unmatched_labels(table: Table) -> None:
+    """For a table that is no square: if it is labelled as a matrix is, name a row or a column that lacks its twin.
+
+    A column too many cannot be passed over, since a file that is cut short looks the same.
+    """
+    tops = [row for row in range(min(len(table), TITLE_ROWS)) if not is_number(table.cells(row)[0])]
+    if not tops or len(table) > 2 * len(table.cells(-1)) + 2 * TITLE_ROWS:
+        return
+    left = [cell.casefold() for cell in table.column(0)]
+    for top in tops:
+        cells = table.cells(top)
+        above, below = [cell.casefold() for cell in cells], left[top + 1 :]
+        both = set(above) & set(below)
+        if len(set(below)) < len(below) or len(both) < max(2, len(above) // 2, len(below) // 2 + 1):
+            continue
+        matrix = "a matrix has the same names above its columns and before its rows"
+        for name in (name for name in cells[1:] if name.casefold() not in both):
+            raise table.error(f"the column {name!r} has no row; {matrix}", top)
+        for row in (row for row, name in enumerate(below, top + 1) if name not in both):
+            raise table.error(f"the row {table.cells(row)[0]!r} has no column; {matrix}", row)
+        table[top + 1 :].require_width(len(both) + 1, f"a name and {len(both)} numbers, one for each row of the matrix")
 
 
 def without_count(table: Table) -> Table:

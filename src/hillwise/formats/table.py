@@ -14,13 +14,14 @@ import numpy as np
 from hillwise.core.errors import InputError, log
 from hillwise.formats.decimals import Number, decimal_marks, is_number, numeric_array, parse_number
 from hillwise.formats.limits import MAX_MAGNITUDE, check_count
-from hillwise.formats.separators import find_separator, split_row
+from hillwise.formats.separators import split_row
 from hillwise.formats.spans import Spans, find_spans
-from hillwise.formats.text import FilePath, read_text
+from hillwise.formats.text import FilePath
 
 TITLE_ROWS = 20
 """How far down a header is looked for."""
 _LARGEST = int(MAX_MAGNITUDE)
+_CLEAR_DECIMAL = re.compile(r"[.,](?!\d{3}\b)|\b0[.,]")
 _WORDY = re.compile('["_a-df-zA-DF-Z]')
 
 
@@ -35,6 +36,8 @@ class Table:
     """None stands for any run of spaces and tabs."""
     header: tuple[str, ...] = ()
     """The names of the columns, for errors."""
+    comment: str = ""
+    """The line above the file's first row, if it is a comment."""
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -45,12 +48,20 @@ class Table:
     def where(self, keep: np.ndarray) -> Self:
         return replace(self, texts=list(compress(self.texts, keep.tobytes())), lines=self.lines[keep])
 
+    def with_first_row(self, text: str, line: int | None = None) -> Self:
+        """Restore a row that was taken for a comment. Its line is the one above, unless given."""
+        lines = np.r_[line or self.lines[0] - 1, self.lines]
+        return replace(self, texts=[text, *self.texts], lines=lines, comment="")
+
     def spaced(self) -> Self:
         """The same rows split at white space, for a format that has no other separator."""
         return replace(self, separator=None)
 
     def error(self, message: str, row: int) -> InputError:
         return InputError(message, self.path, int(self.lines[row]) if len(self) else None)
+
+    def note(self, message: str, row: int) -> None:
+        log.warning(f"{self.path}:{self.lines[row]}: {message}")
 
     def in_column(self, index: int | None) -> str:
         """The end of a message about a cell."""
@@ -70,6 +81,10 @@ class Table:
 
     def is_numeric(self, row: int) -> bool:
         return all(map(is_number, self.cells(row)))
+
+    def first_with_number(self) -> int:
+        """The first row that holds a number, or 0 if none comes soon."""
+        return next((row for row in range(min(len(self), TITLE_ROWS)) if any(map(is_number, self.cells(row)))), 0)
 
     def number(self, cell: str, row: int, column: int | None = None) -> Number:
         """The exact value of a cell in the given row."""
@@ -116,7 +131,8 @@ class Table:
         if self.grid is not None and index < self.grid.shape[1]:
             return self._to_array(self.grid[:, index])
         if self._spans and index < self._spans.width:
-            grid = self._load([self._spans.column(index).replace("\n", self.separator or " ")])
+            cells = self._spans.column(index)
+            grid = None if self._may_group(cells) else self._load([cells.replace("\n", self.separator or " ")])
             if grid is not None and grid.size == len(self):
                 return self._to_array(grid[0])
         return self._to_array(self.numbers(index))
@@ -162,16 +178,40 @@ class Table:
         for row in range(min(len(self), TITLE_ROWS)):
             if self.is_numeric(row):
                 return self.skip(row)
-            if is_number(self.cells(row)[0]):
+            if is_number(next(filter(None, self.cells(row)), "")) and not self.heads_index(row):
                 break
         return self
 
+    def heads_index(self, row: int) -> bool:
+        """Whether this is a header as pandas and R write it, with no name for the column that numbers the rows."""
+        first, *names = self.cells(row)
+        if not self.separator or row + 1 >= len(self) or first.casefold() not in ("", "unnamed: 0", "index"):
+            return False
+        below = self.cells(row + 1)
+        named = not any(map(is_number, names)) or names == [str(at) for at in range(len(names))]
+        return named and len(below) == len(names) + 1 > 1 and below[0].isdigit()
+
     def skip(self, count: int) -> Self:
-        """Drop the first rows as a title, and say so."""
-        if not count:
-            return self
-        log.warning(f"{self.path}: skipped the title above line {self.lines[count]}: {self.texts[0].strip()[:60]!r}")
-        return self[count:]
+        """Drop the first rows as a title, with the index that they may head, and say so."""
+        rows = self[count:]
+        if not (count and self.heads_index(count - 1)):
+            self.note_title(count)
+            return rows
+        self.note_title(count - 1)
+        self.note("skipped this header, and the first column as an index", count - 1)
+        rows.require(rows.widths() > 1, "cells after the index")
+        return replace(rows, texts=[text.partition(str(rows.separator))[2] for text in rows.texts])
+
+    def note_title(self, count: int) -> None:
+        if titles := [text.strip()[:60] for text in self.texts[:count] if not text.lower().startswith("sep=")]:
+            log.warning(f"{self.path}: skipped the title above line {self.lines[count]}: {titles[0]!r}")
+
+    def _may_group(self, cells: str) -> bool:
+        """Whether only the other columns can tell if the marks in these cells are decimal."""
+        if ("." not in cells and "," not in cells) or _CLEAR_DECIMAL.search(cells):
+            return False
+        other = "," if "." in cells else "."
+        return any(('"' if other == self.separator else other) in text for text in self.texts)
 
     def _load(self, texts: list[str]) -> np.ndarray | None:
         joined = "\n".join(texts)
@@ -210,22 +250,3 @@ class Table:
             return usual
         whole, fraction = re.sub("[.,]", "", cell), cell.replace(",", ".") + "0"
         raise self.error(f"{cell} could be thousands or a decimal; write {whole} or {fraction}", row)
-
-
-def read_table(path: FilePath, wanted: str | None = None) -> Table:
-    return parse_table(read_text(path, wanted), path)
-
-
-def parse_table(text: str, path: FilePath) -> Table:
-    """Split text into rows, of which there is at least one, and find their separator."""
-    parts = _NO_DATA.split("\n" + text)  # rows and gaps in turn, each line after its line feed
-    sizes = [part.count("\n") for part in parts]
-    if not check_count(sum(sizes[::2]), "lines", path):
-        raise InputError("the file has no data", path)
-    lines = np.flatnonzero(np.repeat(np.arange(len(parts)) % 2 == 0, sizes)) + 1
-    texts = "".join(parts[::2])[1:].split("\n")
-    return Table(path, texts, lines, find_separator(texts))
-
-
-# Blank rows, a comment or a Markdown fence. "#1 bolt,5" and "#,name" are rows of a CSV file.
-_NO_DATA = re.compile(r"""(\n(?![0-9a-z])(?:[\s,;"\x1a]*$|[^\S\n]*(?:%|```|#(?=\s|#|[^,;\n]*$)).*))""", re.MULTILINE)

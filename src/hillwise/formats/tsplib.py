@@ -8,8 +8,9 @@ import numpy as np
 from hillwise.core.errors import InputError
 from hillwise.formats.cities import Cities, cities_from_table
 from hillwise.formats.lookalikes import expecting
+from hillwise.formats.rows import read_table
 from hillwise.formats.signatures import CITIES
-from hillwise.formats.table import Table, read_table
+from hillwise.formats.table import Table
 from hillwise.formats.text import FilePath
 
 __all__ = ["Cities", "read_cities", "read_tour"]

@@ -1,5 +1,6 @@
 """Knapsack instances."""
 
+import re
 from dataclasses import dataclass
 
 from hillwise.core.errors import InputError, log
@@ -20,6 +21,7 @@ _COLUMNS = {
     "weight": ["weight", "weights", "itemweight", "mass", "size", "cost", "volume", "w"],
     "name": ITEM_NAMES,
 }
+_RATE = re.compile(r"/|\bper\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ def _headed(table: Table, given: Number | None) -> Items | None:
     if not (header := find_header(table, _COLUMNS, ["value", "weight"])):
         return None
     rows, columns = below_header(table, *header), header[1]
+    if _RATE.search(heading := rows.header[columns["value"]]):
+        raise table.error(f"the column {heading!r} may be a rate; call it 'value' if it is each item's own", header[0])
     if given is None:
         raise InputError("a table of items has no capacity; give it with --set capacity=NUMBER", table.path)
     names = read_names(rows, columns["name"]) if "name" in columns else None

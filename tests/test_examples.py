@@ -152,7 +152,7 @@ def test_files_as_people_save_them_read_the_same(saved, tmp_path):
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
-        ("staff", "days off", "leave", "1: expected a header .* check 'days off'"),
+        ("staff", "days off", "leave", "1: this header needs one column 'days off'"),
         ("staff", "P02", "P01", "3: the name 'P01' is already on line 2"),
         ("staff", "19.25", "", "4: expected a number, got an empty cell"),
         ("staff", "19.25", "-1", "4: wage must be a number from 0"),

@@ -74,6 +74,13 @@ def branch_on_last(self, state, need, variables, bounds):
         ({"apply": flip_only}, "apply", "differs from the one `to_state` makes"),
         ({"violation_after": lambda self, state, move: 0}, "violation_after", "but `violation` gives"),
         ({"kick": lambda self, state, rng: 5}, "kick", "gave 5, but the objective changed by 0"),
+        ({"kick": lambda self, state, rng: None}, "kick", "must return a number, got None"),
+        ({"bound": lambda self, state, depth: None}, "bound", "must return a number, got None"),
+        (
+            {"state_features": lambda self, state, out: [1], "state_feature_names": ("a",)},
+            "state_features",
+            "into `out`",
+        ),
         ({"objective": count}, "objective", "changes self.budget"),
         ({"objective": lambda self, x: x.sort() or 0}, "objective", "changes its input"),
         (
@@ -92,6 +99,12 @@ def test_a_faulty_hook_is_named(hooks, blamed, message):
     with pytest.raises(hw.CheckError, match=message) as caught:
         hw.check(problem)
     assert caught.value.hook == blamed
+
+
+def test_a_saved_result_of_a_function_starts_its_next_run(tmp_path):
+    limits = {"method": "random", "compiled": False}
+    (first := hw.maximize(np.sum, hw.Binary(9), evaluations=50, **limits)).save(tmp_path / "best.json")
+    assert hw.maximize(np.sum, hw.Binary(9), evaluations=0, start=tmp_path / "best.json", **limits).value == first.value
 
 
 def test_a_negative_index_fails_where_indices_go_unchecked():

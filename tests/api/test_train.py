@@ -3,6 +3,7 @@
 import dataclasses
 import signal
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from safetensors.numpy import save_file
 import hillwise as hw
 from examples.auction import Auction
 from hillwise.core.budget import Budget
+from hillwise.learning.fingerprint import fingerprint
 from hillwise.methods.evolution.diagrams import DiagramTraining
 
 SAMPLE = Path(__file__).with_name("model-format-1.safetensors")
@@ -128,6 +130,16 @@ def test_a_model_knows_the_instances_that_it_saw_under_any_name(tmp_path):
     assert [model.has_seen(*hw.read("mis", file)) for file in files] == [True] * 4 + [False]
 
 
+def test_instances_that_differ_in_any_kind_of_data_are_told_apart():
+    kinds = [{1}, {2}, b"a", b"b", np.array(["x"]), np.array(["y"]), [2**20000], [2**20001], "\udc80"]
+    assert len({fingerprint(SimpleNamespace(data=data)) for data in kinds}) == len(kinds)
+
+
+def test_numbers_from_numpy_are_saved_as_options(tmp_path):
+    hw.train(graphs(3), "restricted", evaluations=1, seed=np.int64(3), width=np.int64(2), out=tmp_path / "model")
+    assert hw.load(tmp_path / "model").training["seed"] == 3
+
+
 def test_a_model_saved_in_format_1_opens_and_guides():
     model, unseen = hw.load(SAMPLE), graphs(40, seed=1, n=60)
     assert (model.problem, model.learn, model.method) == ("mis", "restricted", "es")
@@ -159,6 +171,9 @@ def test_a_model_that_does_not_fit_gets_a_clear_error(tmp_path):
         (lambda: hw.train([graph], "relaxed", resume=model), "learns restricted by es, not relaxed"),
         (lambda: hw.train(hw.read("mis", "er:n=20001,p=0"), "relaxed"), "at most 20,000 variables"),
         (lambda: hw.train([graph, hw.MaxCut(graph.graph)]), "one problem"),
+        (lambda: hw.train("graph.txt"), "expected problems"),
+        (lambda: hw.train([graph], method=hw.Anneal()), "unknown trainer 'anneal'"),
+        (lambda: hw.train([graph], resume=str(SAMPLE)), "resume must be"),
     ]:
         with pytest.raises(hw.InputError, match=message):
             attempt()

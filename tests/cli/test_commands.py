@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from hillwise.cli.app import main
+from hillwise.core.driver import Driver
 
 ROOT = Path(__file__).parents[2]
 FIELDS = "problem instance method status stop value bound gap solution seconds compile_seconds evaluations seed"
@@ -56,6 +57,62 @@ def test_a_better_saved_result_is_replaced_only_when_asked(run, problem, out):
     assert solve("--evaluations 40") == solve("--evaluations 9000") == (0, True, False)
     assert solve("--evaluations 40") == (0, False, True)
     assert solve(f"--evaluations 40 --start {out}") == solve("--evaluations 40 --replace") == (0, True, False)
+
+
+def test_a_saved_proof_outlives_an_equal_value_but_not_an_edit_of_the_instance(run):
+    def saved_after(flags):
+        err = run(f"solve mis path.txt --out best.json {flags}")[2]
+        return json.loads(Path("best.json").read_text())["status"], "the same value, proved optimal" in err
+
+    unproved = "--method random --start best.json --evaluations 0"
+    assert saved_after("") == saved_after("") == ("optimal", False)
+    assert saved_after(unproved) == ("optimal", True)
+    Path("path.txt").write_text("a b\nb c\nc d\nd e\nd f\n")  # a, c, e is still a solution, but f can join it
+    assert saved_after(unproved) == ("feasible", False)
+
+
+SLOPPY = """
+import subprocess
+import numpy as np
+import hillwise as hw
+
+class Sloppy:
+    sense = "max"
+    def space(self):
+        return hw.Binary(12)
+    def objective(self, x):
+        return x.sum()
+    def greedy(self):
+        return np.arange(12) < int(open("count").read())
+    def label(self, x):
+        subprocess.run(["echo", "chatter"])
+        return {item: "in" for item in np.flatnonzero(x)}
+    def draw(self, x):
+        return self.missing
+    @classmethod
+    def generate(cls, rng):
+        return cls()
+"""
+
+
+def test_faults_in_how_a_class_shows_its_answer_do_not_cost_the_answer(run):
+    Path("mine.py").write_text(SLOPPY)
+    line = "solve mine.py:Sloppy any: --method greedy --out best.json"
+    for count in "53":
+        Path("count").write_text(count)
+        code, out, err = run(line)
+        assert (code, f": {count} (feasible)" in out, "No picture: AttributeError at mine.py" in out) == (0, True, True)
+    assert "with the better value 5" in err
+    ended = subprocess.run([sys.executable, "-m", "hillwise", *line.split(), "--json"], capture_output=True, text=True)
+    assert (json.loads(ended.stdout)["solution"], "chatter" in ended.stderr) == (dict.fromkeys("012", "in"), True)
+
+
+def test_outputs_are_tried_before_the_work_and_do_not_overwrite_each_other(run):
+    Path("all/path.txt.json").mkdir(parents=True)
+    code, out, err = run("solve mis path.txt --out all")
+    assert (code, out, "is a folder" in err) == (2, "", True)
+    assert run("solve mis path.txt --out both --plot both")[0] == 0
+    assert sorted(file.name for file in Path("both").iterdir()) == ["path.txt.json", "path.txt.png"]
 
 
 @pytest.mark.parametrize(
@@ -144,6 +201,9 @@ def test_generated_files_are_the_familys_instances(run, problem, family):
         ("solve trap path.txt", "is no family"),
         ("solve mis path.txt --out path.txt", "would overwrite an input"),
         ("solve mis path.txt --out path.txt/best.json", "cannot write"),
+        ("solve mis path.txt --plot best.pgf", "format of a plot"),
+        ("train mis path.txt --seconds inf --out m", "must be finite"),
+        ("reproduce czibula path.txt", "makes its own instances"),
         ("solve mis", "INPUTS"),
     ],
 )
@@ -217,6 +277,8 @@ def test_train_bound_solve_and_compare_share_a_model(run):
     assert (code, "saved to m.safetensors" in out, "mean restricted bound" in err) == (0, True, True)
     (resumed,) = objects(run("train mis ba:n=40,m=4,count=20 --resume --evaluations 1 --out m.safetensors --json")[1])
     assert resumed["evaluations"] == 2048 + 256
+    assert "left as it was" in run("train mis ba:n=40,m=4 --learn restricted --seconds 0 --out m.safetensors")[1]
+    assert "overwrite an input" in run("solve mis path.txt --model m.safetensors --out m.safetensors")[2]
     (bounds,) = objects(run("bound mis ba:n=40,m=4,seed=5 --width 2 --model m.safetensors --json")[1])
     (result,) = objects(run("solve mis ba:n=40,m=4,seed=5 --model m.safetensors --json")[1])
     assert bounds["restricted"] <= result["value"] == result["bound"] <= bounds["relaxed"]
@@ -237,6 +299,11 @@ def test_a_quick_reproduction_reports_every_experiment(run, monkeypatch):
     sections = objects(out)
     assert (code, len(sections), Path("report/cappart.md").read_text().count("The paper: ")) == (0, 8, 8)
     assert {"learned", "product", "LP over all cliques"} <= {row[0] for row in sections[1]["rows"]}
+
+
+def test_ctrl_c_in_a_run_ends_a_reproduction(run, monkeypatch):
+    monkeypatch.setattr(Driver, "_search", lambda *_: signal.raise_signal(signal.SIGINT))
+    assert run("reproduce cappart --quick")[:2] == (130, "")
 
 
 def test_greedy_with_a_table_plays_its_policy_once(run):

@@ -54,7 +54,7 @@ def test_check_finds_a_false_proof_where_it_cannot_enumerate():
         def allowed(self, state, variable, action):
             return action == 0 or (variable < 4 and self.cost[variable] <= state[0])
 
-    with pytest.raises(hw.CheckError, match="leads `exact` to prove that no solution beats"):
+    with pytest.raises(hw.CheckError, match="misleads `exact`: the steps say that nothing beats"):
         hw.check(team(Shy, 20))
 
 

@@ -25,13 +25,15 @@ from hillwise.cli.output import guarded
 from hillwise.core.search import Method
 from hillwise.experiments.compare import Comparison, compare, plot_anytime, plot_profiles
 from hillwise.experiments.compare.entries import Entry, line_up
-from hillwise.experiments.compare.identity import digest
-from hillwise.experiments.compare.journal import JOURNAL, Journal
+from hillwise.experiments.compare.files import JOURNAL
+from hillwise.experiments.compare.journal import Journal
 from hillwise.experiments.compare.plots import anytime, profiles
 from hillwise.experiments.compare.runs import Run, Terms
 from hillwise.experiments.compare.statistics import holm
 from hillwise.experiments.fresh import fresh
-from hillwise.learning.model import Model, fingerprint
+from hillwise.experiments.identity import digest
+from hillwise.learning.fingerprint import fingerprint
+from hillwise.learning.model import Model
 from hillwise.methods import METHODS
 from hillwise.methods.baselines.greedy import _Built
 from hillwise.methods.catalogue import SEARCHES
@@ -228,6 +230,16 @@ def test_training_instances_are_flagged_everywhere(worths, tmp_path):
     assert "trained on 1 of 6 instances" in found.verdict
 
 
+def test_an_answer_that_a_search_was_given_is_shown_as_borrowed(worths, tmp_path, monkeypatch):
+    monkeypatch.setattr("hillwise.core.driver.PATIENCE", -1)
+    monkeypatch.setattr(_Built, "opening", lambda _: type("Other", (Take,), {"name": "other"})(few=3))
+    for _ in ("run", "from the journal"):
+        found = compare(worths[:2], ["take:few=2", "take"], seconds=60, runs=1, workers=1, out=tmp_path)
+        assert [run.borrowed_from for run in found.runs] == ["other", None] * 2
+    assert "Borrowed runs end with the answer of other" in str(found)
+    assert "take:few=2 has another method's answer in 2 of 2 runs" in found.verdict
+
+
 def test_no_run_finds_the_set_up_of_another(worths):
     cached = []
     compare(worths, {"a": Take(found_cached=cached), "b": Take(few=5, found_cached=cached)}, evaluations=10)
@@ -384,7 +396,7 @@ def test_the_digest_of_a_problem_follows_its_code_and_not_the_process(tmp_path, 
     edits = [("= 2", "= 3"), ("RATE *", "RATE +"), ("= 4", "= 5"), ('"d"', '"e"'), ("max", "min"), ("n 7", "n 8")]
     assert len({found(), *(found(*edit) for edit in edits)}) == 7
     expected = found("    sense", "    # a comment\n    sense")
-    script = "import mine; from hillwise.experiments.compare.identity import digest; print(digest(mine.Mine()))"
+    script = "import mine; from hillwise.experiments.identity import digest; print(digest(mine.Mine()))"
     ended = subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert ended.stdout.strip() == expected == found()
 

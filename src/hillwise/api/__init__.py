@@ -1,1 +1,1 @@
-"""What users call. The command line calls nothing else."""
+"""What users call."""

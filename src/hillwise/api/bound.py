@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from hillwise.api.bounding import require_bounded
 from hillwise.api.conclusion import ADVICE, require_agreement
 from hillwise.api.instances import instance_name, problem_name
 from hillwise.core.budget import Budget, require_number, require_switch
-from hillwise.core.errors import InputError, VerificationError
+from hillwise.core.errors import InputError
 from hillwise.core.protocol import Problem
 from hillwise.core.result import number, plain_data
 from hillwise.core.task import Task
@@ -65,7 +66,7 @@ def bound(
         hw.bound(problem, 100, order="min-in-state").relaxed
     """
     budget, task = Budget(), Task(problem, compiled=compiled)
-    require_diagram_options(problem, width, order, model)
+    _require_options(problem, width, order, model)
     require_switch("dominance", dominance)
     require_number("seed", seed, 0, whole=True)
     bounder = Bounder(task, width, order, model, np.random.default_rng(seed), paths=True, dominance=bool(dominance))
@@ -76,18 +77,17 @@ def bound(
         verdict = task.judge(found.x)
         require_agreement(task, found, verdict)
         restricted = verdict.value
-        if relaxed is not None and task.agrees(restricted, relaxed) and found.gain >= gain:
+        require_bounded(task, restricted, gain, ADVICE)
+        if found.gain >= gain:
             relaxed = restricted
-        elif found.gain > gain:
-            raise VerificationError(f"the relaxed diagram cuts off a solution of value {number(restricted)}; {ADVICE}")
+        elif isinstance(restricted, int) and gain.is_integer():
+            relaxed = int(task.sign * gain)
     return Bounds(
         problem=problem_name(problem),
         instance=instance_name(problem),
         width=width,
         restricted=restricted,
-        relaxed=int(relaxed)
-        if isinstance(restricted, int) and isinstance(relaxed, float) and relaxed.is_integer()
-        else relaxed,
+        relaxed=relaxed,
         solution=found and task.label(found.x),
         nodes=bounder.nodes,
         seconds=budget.elapsed(),
@@ -106,11 +106,11 @@ def sketches(
     dominance: bool = True,
 ) -> list[Sketch]:
     """The two diagrams of `bound` with all their nodes and arcs, for a small instance. Print them, or plot them."""
-    require_diagram_options(problem, width, order, model)
+    _require_options(problem, width, order, model)
     return [sketch(Task(problem, compiled=False), kind, width, order, model, seed, bool(dominance)) for kind in KINDS]
 
 
-def require_diagram_options(problem: Problem, width: int, order: str | None, model: Model | None) -> None:
+def _require_options(problem: Problem, width: int, order: str | None, model: Model | None) -> None:
     Diagram(width=width, order=order)
     if model is not None:
         if not isinstance(model, Model) or not Diagram.follows(model):

@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-import numpy as np
-
+from hillwise.api.bounding import require_bounded
 from hillwise.api.instances import instance_name, instance_options, problem_name
 from hillwise.core.driver import Driver
 from hillwise.core.errors import ObjectiveError, VerificationError
@@ -63,19 +62,15 @@ def _unchecked_answer(task: Task, best: Candidate | None) -> dict[str, Any]:
 def _answer(task: Task, driver: Driver) -> dict[str, Any]:
     """The fields of a result that the referee has a say in."""
     best, bound = driver.best, task.sign * driver.bound + 0.0 if math.isfinite(driver.bound) else None
-    if not (best or driver.evaluations or driver.proved or bound is not None):
+    may_break_rules = task.offers("violation") or not task.offers("initial")
+    if not (best or driver.proved or bound is not None or (driver.evaluations and may_break_rules)):
         return _unchecked_answer(task, None)
-    x = best.x if best else task.initial(np.random.default_rng(driver.seed))
+    x = best.x if best else task.initial(task.terms.rng())
     verdict = best.verdict if best and best.verdict else task.judge(x)
     if best:
         require_agreement(task, best, verdict)
-    if (
-        verdict.feasible
-        and task.sign * verdict.value > driver.bound
-        and not (bound is not None and task.agrees(verdict.value, bound))
-    ):
-        claim = "there is no solution" if bound is None else f"nothing beats {number(bound)}"
-        raise VerificationError(f"the steps say that {claim}, but a solution has {number(verdict.value)}; {ADVICE}")
+    if verdict.feasible:
+        require_bounded(task, verdict.value, driver.bound, ADVICE)
     if not (best and verdict.feasible):
         nearest = None if verdict.feasible else Assessment(task.label(x), verdict.value, task.broken(x, verdict))
         status = "infeasible" if driver.proved else "unknown"

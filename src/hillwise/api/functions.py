@@ -22,6 +22,11 @@ class Function:
     domain: Space
     sense: str
 
+    @property
+    def known_as(self) -> str:
+        """In results, and so in saved ones."""
+        return getattr(self.function, "__name__", "function")
+
     def space(self) -> Space:
         return self.domain
 
@@ -43,7 +48,7 @@ def _solve_function(sense: str, objective: Callable, space: Space, method: Any, 
     problem = (
         ConstrainedFunction(objective, space, sense, violation) if violation else Function(objective, space, sense)
     )
-    return dataclasses.replace(solve(problem, method, **limits), problem=getattr(objective, "__name__", "function"))
+    return dataclasses.replace(solve(problem, method, **limits), problem=problem.known_as)
 
 
 def maximize(

@@ -3,6 +3,8 @@
 import dataclasses
 from typing import Any, TypeVar
 
+import numpy as np
+
 from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.search import Portfolio
 from hillwise.learning.model import Model
@@ -23,7 +25,9 @@ def configured(base: Options, options: dict[str, Any]) -> Options:
             if meant := next((limit for word, limit in LIMITS.items() if word in name), None):
                 raise InputError(f"unknown option {name!r}; did you mean {meant!r}?")
             raise unknown_name(f"option of {base.name}", name, option_names(base))  # type: ignore[attr-defined]
-    return dataclasses.replace(base, **options)  # type: ignore[type-var]
+    values = {name: getattr(base, name) for name in option_names(base)} | options
+    plain = {name: value.item() for name, value in values.items() if isinstance(value, np.generic)}
+    return dataclasses.replace(base, **options | plain)  # type: ignore[type-var]
 
 
 def make_method(method: str | Portfolio, options: dict[str, Any], model: Model | None = None) -> Portfolio:

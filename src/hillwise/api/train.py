@@ -19,7 +19,8 @@ from hillwise.core.files import require_writable_file, write_whole
 from hillwise.core.protocol import Problem, offers
 from hillwise.core.remote.executor import Remote
 from hillwise.core.task import Task
-from hillwise.learning.model import Model, fingerprint, load
+from hillwise.learning.fingerprint import fingerprint
+from hillwise.learning.model import Model, load
 from hillwise.learning.run import Clock, Run, TrainingProgress
 from hillwise.learning.trainer import Course, Trainer
 from hillwise.methods.catalogue import TRAINERS
@@ -57,10 +58,7 @@ def train(
         model = hw.train(hw.read("mis", "ba:n=90-100,m=4,count=500"), learn="relaxed", seconds=60)
     """
     budget, problems = require_course(instances, seconds, evaluations, seed, workers)
-    if resume is True and out is None:
-        raise InputError("resume=True needs `out`, the file to go on from")
-    earlier = resume if isinstance(resume, Model) else load(out) if resume and out else None
-    if earlier:
+    if earlier := _to_resume(resume, out):
         earlier.require_problem(problem_name(problems[0]))
         resumable(earlier)
         seed = earlier.training["seed"]
@@ -99,10 +97,34 @@ def train(
 def require_course(instances: Any, seconds: Any, evaluations: Any, seed: Any, workers: Any) -> tuple[Budget, list]:
     seconds = DEFAULT_SECONDS if seconds is evaluations is None else seconds
     budget = require_limits(seconds, evaluations, None, seed, workers)
-    problems = [instances] if offers(instances, "objective") else list(instances)
-    if len(names := set(map(problem_name, {type(one): one for one in problems}.values()))) != 1:
+    problems = as_problems(instances)
+    if len(names := set(map(problem_name, _one_of_each_class(problems)))) != 1:
         raise InputError(f"training needs instances of one problem, got {', '.join(sorted(names)) or 'none'}")
     return budget, problems
+
+
+def as_problems(instances: Any) -> list[Problem]:
+    """From one instance or many."""
+    several = isinstance(instances, Iterable) and not isinstance(instances, str) and not offers(instances, "objective")
+    problems = list(instances) if several else [instances]
+    for problem in _one_of_each_class(problems):
+        if not offers(problem, "objective"):
+            raise InputError(f"expected problems, such as hw.read returns, got {problem!r:.60}")
+    return problems
+
+
+def _one_of_each_class(problems: list[Problem]) -> Iterable[Problem]:
+    return {type(problem): problem for problem in problems}.values()
+
+
+def _to_resume(resume: Any, out: str | PathLike[str] | None) -> Model | None:
+    if isinstance(resume, Model) or not resume:
+        return resume or None
+    if resume is not True:
+        raise InputError(f"resume must be true, false or a model, such as hw.load returns, got {resume!r}")
+    if out is None:
+        raise InputError("resume=True needs `out`, the file to go on from")
+    return load(out)
 
 
 def resumable(model: Model) -> str:
@@ -127,8 +149,8 @@ def trainer_class(learn: str | None, method: str | None) -> type[Trainer]:
         raise unknown_name("choice to learn", learn, choices)
     if method is None:
         return TRAINERS["stage" if learn == "moves" else "es"]
-    if method.lower() not in TRAINERS:
-        raise unknown_name("trainer", method, TRAINERS)
+    if str(method).lower() not in TRAINERS:
+        raise unknown_name("trainer", str(getattr(method, "name", method)), TRAINERS)
     return TRAINERS[method.lower()]
 
 

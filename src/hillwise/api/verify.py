@@ -36,7 +36,7 @@ def as_saved(problem: Problem, solution: Any) -> Saved:
 def saved_for(problem: Problem, path: FilePath) -> Saved:
     saved = read_solution(path, problem)
     lineage = [kind.__name__ for kind in (*type(problem).__mro__, *_heirs(type(problem)))]  # which add views to it
-    if saved.problem not in (None, problem_name(problem), *lineage):
+    if saved.problem not in (None, problem_name(problem), getattr(problem, "known_as", None), *lineage):
         raise InputError(f"this is a solution of {saved.problem}, not of {problem_name(problem)}", path)
     return saved
 

@@ -63,7 +63,7 @@ def verify(problem: Problem, input: str, solution: Path, /, *, common: Common = 
 @app.command(sort_key=3)
 def bound(problem: Problem, inputs: Sources, /, *, flags: BoundFlags, common: Common = COMMON) -> int:
     """Bound the optimum from both sides with decision diagrams."""
-    from hillwise.cli.learning import bound_all
+    from hillwise.cli.bound import bound_all
 
     return bound_all(problem, inputs, flags, common.settings)
 
@@ -71,7 +71,7 @@ def bound(problem: Problem, inputs: Sources, /, *, flags: BoundFlags, common: Co
 @app.command(sort_key=4)
 def train(problem: Problem, inputs: Sources, /, *, flags: TrainFlags, common: Common = COMMON) -> int:
     """Learn a choice from instances, and save the model."""
-    from hillwise.cli.learning import train_model
+    from hillwise.cli.train import train_model
 
     return train_model(problem, inputs, flags, common.settings)
 
@@ -103,7 +103,7 @@ def reproduce(paper: str, /, *files: Path, flags: ReproduceFlags = REPRODUCE, js
     files
         Public instances that the paper used, such as Deutsch's channel for boyan or P08 for schemata.
     """
-    from hillwise.cli.learning import reproduce_paper
+    from hillwise.cli.reproduce import reproduce_paper
 
     return reproduce_paper(paper, files, flags)
 
@@ -143,7 +143,7 @@ def generate(problem: Problem, family: str, /, *, out: Path, seed: int = 0, comm
 @app.command(name="list", sort_key=9)
 def list_(*, json: Json = False) -> int:
     """Show the problems, the methods and their options."""
-    from hillwise.cli.commands import show_listing
+    from hillwise.cli.listing import show_listing
 
     return show_listing()
 

@@ -11,8 +11,9 @@ from hillwise.cli.inputs import Inputs, Item
 from hillwise.cli.output import ANSWER, INTERRUPTED, NO_SOLUTION, reported, say, show, worst
 from hillwise.cli.progress import LINE_SECONDS
 from hillwise.core.protocol import Problem
-from hillwise.experiments.compare import Comparison, ComparisonProgress, compare, require_folder, require_terms
+from hillwise.experiments.compare import Comparison, ComparisonProgress, compare, require_terms
 from hillwise.experiments.compare.entries import line_up, make_entry
+from hillwise.experiments.compare.files import files_of, require_output
 
 
 def compare_all(problem: str, sources: list[str], flags: CompareFlags, limits: Limits, settings: list[str]) -> int:
@@ -23,7 +24,9 @@ def compare_all(problem: str, sources: list[str], flags: CompareFlags, limits: L
     inputs, instances = Inputs(problem, sources, settings, dict.fromkeys(of_methods)), list[Problem]()
     entries = [make_entry(item, None, diagrams, inputs.other_options) for item in given]
     if flags.out:
-        require_folder(flags.out)
+        require_output(flags.out)
+        for file in files_of(flags.out):
+            inputs.require_apart(file)
 
     def collect(item: Item) -> int:
         instances.append(item.instance)
@@ -40,8 +43,10 @@ def compare_all(problem: str, sources: list[str], flags: CompareFlags, limits: L
     found = compare(
         instances, entries, callback=_progress(), report=report, out=flags.out, cluster=flags.cluster, **terms
     )
+    if found.stop == "interrupt":
+        return INTERRUPTED
     solved = diagrams or any(run.value is not None for run in found.runs)
-    return worst([*codes, INTERRUPTED if found.stop == "interrupt" else ANSWER if solved else NO_SOLUTION])
+    return worst([*codes, ANSWER if solved else NO_SOLUTION])
 
 
 def _raise(error: Exception) -> int:

@@ -49,7 +49,7 @@ class SolveFlags:
     out: Path | None = None
     """The file to save the result in, or to export it to, such as NAME.tour; a folder for several instances."""
     replace: bool = False
-    """Save the result even if --out holds a better one, which is otherwise kept."""
+    """Save the result even if --out holds a better value, or the same with a tighter bound."""
     plot: Path | None = None
     """The file to draw the solution and the progress in; a folder for several instances."""
     cluster: Cluster = None

@@ -13,7 +13,7 @@ from hillwise.api.instances import each_instance, file_stem, instance_name, prob
 from hillwise.api.keywords import parse_value
 from hillwise.cli.output import ANSWER, INTERRUPTED, reported, worst
 from hillwise.core.errors import InputError, unknown_name
-from hillwise.core.files import require_writable_file, require_writable_folder
+from hillwise.core.files import require_writable_folder
 from hillwise.core.protocol import Problem
 
 
@@ -41,9 +41,10 @@ class Inputs:
             self.kind, source, **{k: v for k, v in self.options.items() if k in known or "**" in known}
         )
 
-    def require_apart(self, output: Path | None) -> None:
+    def require_apart(self, output: Path | None, *also_read: Path | None) -> None:
         """Refuse to write over an input."""
         files = [
+            *(str(path) for path in also_read if path),
             self.problem.rpartition(":")[0],
             *self.sources,
             *(source.rpartition("#")[0] for source in self.sources),
@@ -52,9 +53,10 @@ class Inputs:
             raise InputError("writing here would overwrite an input", output)
 
     def each(self, work: Callable[["Item"], int], *outputs: Path | None) -> int:
-        """Do some work on every instance, and return the exit code. With several, the outputs become folders."""
-        for output in outputs:
-            self.require_apart(output)
+        """Do some work on every instance, and return the exit code.
+
+        Outputs become folders if there are several instances, or if two of them are the same place.
+        """
         batch = _Batch(self, work, [output for output in outputs if output], several=len(self.sources) > 1)
         for source in self.sources:
             if INTERRUPTED not in batch.codes:
@@ -87,14 +89,20 @@ class _Batch:
         instances = self.inputs.instances(source)
         first = list(itertools.islice(instances, 2))
         self.several |= len(first) > 1
-        for output in self.outputs:
-            (require_writable_folder if self.several or output.is_dir() else require_writable_file)(output)
+        shared = len({output.resolve() for output in self.outputs}) < len(self.outputs)
+        for output in self.outputs if self.several or shared else ():
+            require_writable_folder(output)
         for instance in itertools.chain(first, instances):
             name = instance_name(instance) or source
-            stems = (file_stem(name) + (f"-{copy}" if copy > 1 else "") for copy in itertools.count(1))
-            stem = next(stem for stem in stems if stem.lower() not in self.stems)
-            self.stems.add(stem.lower())
-            self.codes.append(reported(partial(self.work, Item(instance, name, stem, not self.several)), name))
+            item = Item(instance, name, self._new_stem(name), alone=not self.several)
+            self.codes.append(reported(partial(self.work, item), name))
             if self.codes[-1] == INTERRUPTED:
                 break
         return ANSWER
+
+    def _new_stem(self, name: str) -> str:
+        """Some file systems do not tell letter case apart."""
+        stems = (file_stem(name) + (f"-{copy}" if copy > 1 else "") for copy in itertools.count(1))
+        stem = next(stem for stem in stems if stem.lower() not in self.stems)
+        self.stems.add(stem.lower())
+        return stem

@@ -6,7 +6,7 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TextIO
 
 from hillwise.core.errors import VerificationError, log, users_fault
@@ -68,14 +68,26 @@ def guarded(command: Callable[[], int], as_json: bool) -> int:
     handler, level = _Notes(), log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
-    _results.append((sys.stdout, as_json))
     try:
-        with contextlib.redirect_stdout(sys.stderr):
+        with _reserved_stdout(as_json), contextlib.redirect_stdout(sys.stderr):
             return reported(command)
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return ANSWER
     finally:
-        _results.pop()
         log.removeHandler(handler)
         log.setLevel(level)
+
+
+@contextlib.contextmanager
+def _reserved_stdout(as_json: bool) -> Iterator[None]:
+    """For `show`. Under --json, what a program started by an objective prints goes to stderr too."""
+    with contextlib.ExitStack() as ending:
+        stream = sys.stdout
+        if as_json and stream is sys.__stdout__:
+            stream = ending.enter_context(os.fdopen(os.dup(1), "w", encoding="utf-8"))
+            ending.callback(os.dup2, stream.fileno(), 1)
+            os.dup2(2, 1)
+        _results.append((stream, as_json))
+        ending.callback(_results.pop)
+        yield

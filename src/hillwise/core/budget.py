@@ -7,6 +7,8 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from hillwise.core.bridge import compile_clock
 from hillwise.core.errors import InputError
 
@@ -51,7 +53,7 @@ class Budget:
         require_number("evaluations", evaluations, 0, 2**62, whole=True)
         if seconds is None:
             seconds = DEFAULT_SECONDS if evaluations is None else math.inf
-        return cls(seconds, evaluations)
+        return cls(float(seconds), None if evaluations is None else int(evaluations))
 
     def compile_seconds(self) -> float:
         return self.clock.get("seconds", 0.0) - self.compiled_before
@@ -78,6 +80,10 @@ class Terms:
     interrupted: threading.Event = field(default_factory=threading.Event)
     alone: bool = False
     """Whether one method has the whole budget."""
+
+    def rng(self, team: int = 0, worker: int = 0) -> np.random.Generator:
+        """Not `default_rng(seed)`, with which users make instances: a first guess would repeat what they had hidden."""
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(team, worker)))
 
     def over(self) -> bool:
         """Whether the clock or Ctrl-C has ended the run."""

@@ -127,7 +127,7 @@ class Result:
         if ran := self.details.get("ran"):
             lines.append("ran " + ", ".join(name + " (won)" * (name == self.details["winner"]) for name in ran))
         for name, figure in self.report.items():
-            lines.append(f"{name.replace('_', ' ')}: {number(figure) if isinstance(figure, float) else figure}")
+            lines.append(f"{str(name).replace('_', ' ')}: {number(figure) if isinstance(figure, float) else figure}")
         return "\n".join(lines + [f"nearest: {rule}" for rule in (self.nearest.broken[:10] if self.nearest else [])])
 
 
@@ -140,7 +140,13 @@ def plain_data(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return plain_data(value.tolist())
     if isinstance(value, dict):
-        return {key: plain_data(item) for key, item in value.items()}
+        return {_plain_key(key): plain_data(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [item if type(item) in (int, str) else plain_data(item) for item in value]
     return None if isinstance(value, float) and not np.isfinite(value) else value
+
+
+def _plain_key(key: Any) -> Any:
+    """JSON takes neither NumPy's numbers nor tuples as keys."""
+    key = plain_data(key)
+    return key if isinstance(key, str | int | float | None) else str(key)

@@ -4,11 +4,12 @@ from functools import partial
 from os import PathLike
 from typing import Any
 
+from hillwise.core.display.canvas import INK
 from hillwise.core.result import number
 from hillwise.experiments.figures import save_figure
 from hillwise.methods.diagram.sketch import Sketch
 
-PLAIN, MERGED, INK = "#e8eef6", "#fbd9b5", "#333333"
+PLAIN, MERGED = "#e8eef6", "#fbd9b5"
 
 
 def plot_diagram(sketch: Sketch, axis: Any) -> None:

@@ -4,25 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from hillwise.core.errors import InputError
+from hillwise.core.display.canvas import INK, Axis
 from hillwise.core.result import Result, number
-from hillwise.methods.blackbox.schemata import MOST_DRAWN
 
-INK, LINK = "#333333", "#b8b8b8"
+LINK = "#b8b8b8"
 ROW_CHARACTERS, MOST_LABELLED_ROWS = 110, 22  # what fits a figure of the usual size
 
 
-def plot_schemata(result: Result, axis: Any = None) -> Any:
+def plot_schemata(result: Result, axis: Axis) -> Axis:
     """Draw the network of a `schemata` run, and return the axis. Each schema hangs below its parents.
 
     A darker schema has a higher mean. Rows with room for it show each schema's pattern and mean.
     """
-    if not (nodes := result.details.get("network")):
-        raise InputError(f"only a run of schemata with at most {MOST_DRAWN} schemata has a network to draw")
-    if axis is None:
-        from matplotlib import pyplot
-
-        axis = pyplot.figure(figsize=(8, 4.5), layout="constrained").add_subplot()
+    nodes = result.details["network"]
     rows: dict[int, list[int]] = {}
     for at, node in enumerate(nodes):
         rows.setdefault(node["order"], []).append(at)

@@ -2,10 +2,8 @@
 
 import dataclasses
 import hashlib
-import inspect
 import json
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,11 +12,11 @@ import numpy as np
 
 from hillwise.core.errors import InputError
 from hillwise.core.files import write_whole
+from hillwise.learning.fingerprint import absorb, fingerprint
 
 MODEL_VERSION = 1
 GROUPS = ("weights", "initial", "checkpoint")
 FACTS = {"problem": str, "learn": str, "method": str, "features": list, "training": dict, "trained_on": list}
-SCALARS = (str, int, float, np.generic)
 
 Arrays = dict[str, np.ndarray]
 
@@ -77,7 +75,8 @@ class Model:
         arrays = {
             f"{group}/{name}": np.ascontiguousarray(a) for group in GROUPS for name, a in getattr(self, group).items()
         }
-        facts = {"format_version": str(MODEL_VERSION), **{name: json.dumps(getattr(self, name)) for name in FACTS}}
+        facts = {name: json.dumps(getattr(self, name), default=np.generic.item) for name in FACTS}
+        facts["format_version"] = str(MODEL_VERSION)
         write_whole(Path(path), save(arrays, facts | {"checksum": _checksum(arrays, facts)}))
 
 
@@ -112,44 +111,5 @@ def load(path: str | PathLike[str]) -> Model:
 
 def _checksum(arrays: Arrays, facts: dict[str, str]) -> str:
     digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
-    _absorb(digest, sorted(arrays.items()))
+    absorb(digest, sorted(arrays.items()))
     return digest.hexdigest()
-
-
-def fingerprint(problem: Any) -> str:
-    """A short digest of an instance's data, whatever its name or file."""
-    digest = hashlib.sha256()
-    _absorb(digest, problem)
-    return digest.hexdigest()[:16]
-
-
-def _absorb(digest: Any, value: Any, depth: int = 0) -> None:
-    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-        digest.update(f"{_type_name(value.dtype)}{value.shape}".encode())
-        digest.update(value.ravel())
-    elif isinstance(value, SCALARS):
-        digest.update(f"{value},".encode())
-    elif depth < 5 and type(value) is list and {*map(type, value)} <= {str, int, float}:  # such as a million labels
-        digest.update(",".join([*map(str, value), ""]).encode())
-    elif depth < 5:
-        for part in _parts(value):
-            _absorb(digest, part, depth + 1)
-
-
-def _parts(value: Any) -> list[Any]:
-    if isinstance(value, list | tuple | dict):
-        return list(value.items() if isinstance(value, dict) else value)
-    names = [f.name for f in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
-    names += [name for name in getattr(value, "__dict__", ()) if name not in names]
-    kind: type = type(value)
-    return [getattr(value, name, None) for name in names if not _is_derived(kind, name)]
-
-
-@lru_cache(1024)
-def _is_derived(kind: type, name: str) -> bool:
-    return isinstance(inspect.getattr_static(kind, name, None), cached_property)
-
-
-@lru_cache
-def _type_name(dtype: np.dtype) -> str:
-    return dtype.name  # which NumPy works out anew each time

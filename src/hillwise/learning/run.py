@@ -77,10 +77,8 @@ class Run:
                 raise
             stop.set()
             self.record(checkpoint=not self.model.checkpoint)
-        if (
-            not (self.rounds or stop.is_set() or self.dismissed or self.training.finished)
-            and self.budget.evaluations is None
-        ):
+        ended_early = stop.is_set() or self.dismissed or self.training.finished
+        if not self.rounds and not ended_early and self.budget.evaluations is None:
             log.warning("no round of training ended in time; give it more seconds, or smaller instances")
         return self.model
 

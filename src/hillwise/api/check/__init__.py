@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from hillwise.api.bounding import require_bounded
 from hillwise.api.check.diagrams import check_diagrams
 from hillwise.api.check.features import check_features
 from hillwise.api.check.moves import check_moves
@@ -74,6 +75,8 @@ def _check_compiled(problem: Problem, seed: int) -> str:
             raise CheckError(
                 "a compiled hook", f"fails under `{method}`, though it passes in Python: {error}"
             ) from error
+        if results[-1].stop == "interrupt":
+            raise KeyboardInterrupt
         compiled &= task.compiled
     _require_bounded(task, *results)
     return "compiled: short searches agree with the objective" if compiled else "compiled: no, so searches will be slow"
@@ -82,9 +85,9 @@ def _check_compiled(problem: Problem, seed: int) -> str:
 def _require_bounded(task: Task, found: Result, proved: Result) -> None:
     """Where there are too many solutions to enumerate, local search may still find one that the steps rule out."""
     bound = -task.sign * math.inf if proved.status == "infeasible" else proved.bound
-    if found.value is None or found.x is None or bound is None or task.sign * (found.value - bound) <= 0:
+    if found.value is None or found.x is None or bound is None:
         return
-    if not (math.isfinite(bound) and task.agrees(found.value, bound)):
-        claim = f"no solution beats {bound}" if math.isfinite(bound) else "there is no solution"
-        complaint = f"leads `exact` to prove that {claim}, but x = {found.x.tolist()} has {found.value}"
-        raise CheckError("a mask, bound or state of the steps", complaint)
+    try:
+        require_bounded(task, found.value, task.sign * bound, f"it is x = {found.x.tolist()}")
+    except VerificationError as error:
+        raise CheckError("a mask, bound or state of the steps", f"misleads `exact`: {error}") from None

@@ -8,17 +8,12 @@ from hillwise.methods.local.guidance import own_features
 
 
 def measured(probe: Probe, state: State) -> np.ndarray:
-    out = np.zeros(len(own_features(probe.task.problem)))
-    returned = probe.look("state_features", state, out)
-    if returned is not None and not out.any():
-        raise CheckError("state_features", f"must write into `out`, but it returned {returned!r}")
-    if not np.isfinite(out).all():
-        raise CheckError("state_features", f"must write finite numbers, got {out.tolist()}\n  on {str(state)[:200]}")
-    return out
+    return probe.written("state_features", state, blank=0.0)
 
 
 def require_followed(probe: Probe, said: np.ndarray, true: np.ndarray, case: str) -> None:
-    for at in np.flatnonzero(~np.isclose(said, true, rtol=1e-6, atol=1e-9)):
+    if not (close := np.isclose(said, true, rtol=1e-6, atol=1e-9)).all():
+        at = int(close.argmin())
         name = own_features(probe.task.problem)[at]
         raise CheckError(
             "features_after", f"gave {said[at]:.9g} for {name!r}, but `state_features` then gives {true[at]:.9g}{case}"

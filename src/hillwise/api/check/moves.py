@@ -61,8 +61,6 @@ def _make(probe: Probe, state: State, x: np.ndarray, move: int) -> np.ndarray | 
     task, before = probe.task, probe.judge(x)
     features = measured(probe, state) if task.offers("state_features") else None
     delta = probe.look("delta", state, move)
-    if not isinstance(delta, int | float | np.number):
-        raise CheckError("delta", f"must return a number, got {delta!r}")
     if not task.sign * delta > -math.inf:
         return None
     looked = {h: probe.look(h, state, move) for h in ("nudge", "violation_after", "touched") if task.offers(h)}

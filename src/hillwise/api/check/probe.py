@@ -8,11 +8,13 @@ import numpy as np
 
 from hillwise.core.bridge.primitives import stored_parts
 from hillwise.core.errors import VerificationError, describe_failure
-from hillwise.core.protocol import names_of
+from hillwise.core.protocol import HOOKS, names_of
 from hillwise.core.states import State, copy_state
 from hillwise.core.task import Task, Verdict
 
 WATCHED_CALLS = 30  # of each hook, after which the problem's own fields are no longer compared
+NUMERIC = {name for name, hook in HOOKS.items() if hook.__annotations__["return"] in (int, float)}
+NUMERIC.remove("objective")  # the referee has more to say on that
 
 
 class CheckError(VerificationError):
@@ -39,6 +41,8 @@ class Probe:
         except Exception as error:
             shown = ", ".join(str(argument)[:200] for argument in arguments)
             raise CheckError(hook, f"raised {describe_failure(error) or repr(error)}\n  on {shown}") from error
+        if hook in NUMERIC and not isinstance(result, int | float | np.number | np.bool_):
+            raise CheckError(hook, f"must return a number, got {result!r}")
         self.calls[hook] += 1
         for name, value in self.fields.items() if self.calls[hook] <= WATCHED_CALLS else ():
             if not np.array_equal(value, now := getattr(self.task.problem, name)) and str(value) != str(now):
@@ -52,11 +56,13 @@ class Probe:
         self.require_unchanged(hook, given, state)
         return result
 
-    def written(self, hook: str, state: State, *arguments: Any, case: str = "") -> np.ndarray:
-        """The figures that a hook such as `move_features` writes."""
+    def written(self, hook: str, state: State, *arguments: Any, case: str = "", blank: float = np.nan) -> np.ndarray:
+        """The figures that a hook such as `move_features` writes into an array of `blank`."""
         names = names_of(self.task.problem, hook)
-        out = np.full(len(names), np.nan)
-        self.look(hook, state, *arguments, out)
+        out = np.full(len(names), blank)
+        returned = self.look(hook, state, *arguments, out)
+        if returned is not None and np.array_equal(out, np.full(len(names), blank), equal_nan=True):
+            raise CheckError(hook, f"must write into `out`, but it returned {returned!r}")
         if not np.isfinite(out).all():
             raise CheckError(hook, f"wrote no finite number for {names[np.argmin(np.isfinite(out))]!r}{case}")
         return out

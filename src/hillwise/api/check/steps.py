@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hillwise.api.bounding import exceeds
 from hillwise.api.check.probe import CheckError, Probe
 from hillwise.core.result import number
 from hillwise.core.states import State, copy_state, require_state
@@ -81,7 +82,7 @@ class Explorer:
         return not self.probe.task.offers("allowed") or self.probe.look("allowed", state, variable, action)
 
     def exceeds(self, gain: float, limit: float) -> bool:
-        return gain > limit and not (math.isfinite(limit) and self.probe.task.agrees(float(gain), limit))
+        return exceeds(self.probe.task, float(gain), limit)
 
     def best(self, state: State, path: Path, value: float) -> float:
         """The best total found from a state. Bounds are tested on the way back, so the deepest fault shows first."""
@@ -111,10 +112,7 @@ class Explorer:
 
     def child(self, state: State, variable: int, action: int) -> tuple[State, float]:
         child, self.left = copy_state(state), self.left - 1
-        reward = self.probe.call("step", child, variable, action)
-        if not isinstance(reward, int | float | np.number):
-            raise CheckError("step", f"must return its reward, got {reward!r}")
-        return child, self.probe.task.sign * float(reward)
+        return child, self.probe.task.sign * float(self.probe.call("step", child, variable, action))
 
     def require_bound(self, hook: str, bound: float, best: float, path: Path, value: float) -> None:
         sign = self.probe.task.sign

@@ -95,12 +95,16 @@ class _Errand(Future):
             self.attempt.add_done_callback(self._receive)
 
     def _receive(self, attempt: Future) -> None:
-        if attempt.cancelled():
-            self._give_up() if self.withdrawn else self.set_exception(ExecutorError(LOST))
+        if attempt.cancelled() and self.withdrawn:
+            self._give_up()
+        elif attempt.cancelled():
+            self.set_exception(ExecutorError(LOST))
         elif error := attempt.exception():
             self.set_exception(_explained(error))
-        elif isinstance(answer := attempt.result(), Missing):
-            self._give_up() if self.withdrawn else self._send(self.problems)
+        elif isinstance(answer := attempt.result(), Missing) and self.withdrawn:
+            self._give_up()
+        elif isinstance(answer, Missing):
+            self._send(self.problems)
         elif isinstance(answer, Failed):
             self.set_exception(answer.kind(answer.message))
         else:

@@ -66,8 +66,7 @@ class Part:
             nonlocal due
             if self.line.stopped(self.number):
                 return True
-            ending = driver.proved or driver.incumbent >= driver.target - slack(driver.target)
-            if progress.seconds >= due and not ending:  # the caller is to hear of an end with its details
+            if progress.seconds >= due and not arrival(driver):  # the caller is to hear of an end with its details
                 began = time.perf_counter()
                 self.line.post(self.number, vars(_report(driver)))
                 due = progress.seconds + pause_after(began)
@@ -78,6 +77,13 @@ class Part:
         stop = driver.run(self.start)
         failure = (driver.failure.args[0], driver.failure.x) if driver.failure else None
         return dataclasses.replace(_report(driver), stop=stop, details=driver.details(), failure=failure)
+
+
+def arrival(driver: Driver) -> str:
+    """The stop `proof` or `target`, if the run has reached one."""
+    if driver.proved:
+        return "proof"
+    return "target" if driver.incumbent >= driver.target - slack(driver.target) else ""
 
 
 def pause_after(began: float) -> float:

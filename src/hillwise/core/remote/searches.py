@@ -18,8 +18,8 @@ from hillwise.core.interrupts import deferring_interrupts
 from hillwise.core.remote.executor import Remote
 from hillwise.core.remote.lines import open_line
 from hillwise.core.remote.parcels import ExecutorError
-from hillwise.core.remote.reports import FIRST_PAUSE, Part, Report, pause_after
-from hillwise.core.task import Candidate, slack
+from hillwise.core.remote.reports import FIRST_PAUSE, Part, Report, arrival, pause_after
+from hillwise.core.task import Candidate
 
 GRACE_SECONDS, GRACE_SHARE = 0.1, 0.05  # the wait for the other searches, once one has used all its time
 ENDS = ("interrupt", "seconds", "evaluations", "memory", "finished")  # the run's is the first that any search had
@@ -161,11 +161,8 @@ class Searches(Driver):
         if self.failure:
             return "error"
         late = time.perf_counter() > self.deadline
-        if self.budget.evaluations is None or late or not self.running:
-            if self.proved:
-                return "proof"
-            if self.incumbent >= self.target - slack(self.target):
-                return "target"
+        if (self.budget.evaluations is None or late or not self.running) and (stop := arrival(self)):
+            return stop
         if self.running:
             return "seconds" if late else ""
         stops = {report.stop for report in self.reports.values()}

@@ -8,15 +8,16 @@ from typing import Any
 
 from hillwise.api.instances import instance_name, problem_name
 from hillwise.api.solve import require_limits
+from hillwise.api.train import as_problems
 from hillwise.core.budget import require_number
 from hillwise.core.errors import InputError, unknown_name
-from hillwise.core.files import require_writable_file
-from hillwise.core.protocol import Problem, offers
+from hillwise.core.protocol import Problem
 from hillwise.core.remote.cluster import attached
-from hillwise.experiments.compare.comparison import Comparison, is_page, require_output
+from hillwise.experiments.compare.comparison import Comparison
 from hillwise.experiments.compare.crew import Crew
 from hillwise.experiments.compare.entries import line_up, unused
-from hillwise.experiments.compare.journal import JOURNAL, Journal
+from hillwise.experiments.compare.files import is_page, journal_of, require_output
+from hillwise.experiments.compare.journal import Journal
 from hillwise.experiments.compare.plots import plot_anytime, plot_profiles
 from hillwise.experiments.compare.runs import Terms
 from hillwise.experiments.compare.schedule import ComparisonProgress, Schedule
@@ -66,7 +67,7 @@ def compare(
     terms = require_terms(seconds, evaluations, target, seed, workers, runs=runs, width=width, measure=measure)
     lined_up, named = line_up(entries, diagrams=width is not None), _named(instances)
     if out is not None:
-        require_folder(Path(out))
+        require_output(Path(out))
     if runs is None:
         by_chance = width is None or any(entry.order == "random" for entry in lined_up)
         runs = math.ceil(LEAST_PAIRS / len(named)) if by_chance else 1
@@ -74,7 +75,7 @@ def compare(
     with attached(cluster, executor) as executor:
         crew = Crew.of(executor, workers, timed)
         conditions = [terms, timed and (crew.workers if crew.on_threads else "executor")]  # these sway timed runs
-        journal = None if out is None else Journal(_journal_of(Path(out)), named, lined_up, conditions)
+        journal = None if out is None else Journal(journal_of(Path(out)), named, lined_up, conditions)
         schedule = Schedule(named, lined_up, range(seed, seed + runs), terms, crew, journal, callback)
         paired = schedule.complete()
     if len(schedule.failures) == len(named):
@@ -119,24 +120,9 @@ def require_terms(
     return Terms(seconds=None, evaluations=None, target=None, width=width)
 
 
-def require_folder(out: Path) -> None:
-    """Refuse an `out` that cannot be written, before the work."""
-    require_output(out)
-    if (journal := _journal_of(out)).is_dir():
-        raise InputError("cannot write this file: it is a folder", journal)
-    require_writable_file(journal)
-
-
-def _journal_of(out: Path) -> Path:
-    return out.with_name(f"{out.name}.{JOURNAL}") if is_page(out) else out / JOURNAL
-
-
 def _named(instances: Any) -> dict[str, Problem]:
-    several = isinstance(instances, Iterable) and not isinstance(instances, str) and not offers(instances, "objective")
     named, taken = dict[str, Problem](), set[str]()
-    for at, problem in enumerate(instances if several else [instances], 1):
-        if not offers(problem, "objective"):
-            raise InputError(f"expected problems, such as hw.read returns, got {problem!r:.60}")
+    for at, problem in enumerate(as_problems(instances), 1):
         taken.add(name := unused(instance_name(problem) or f"instance {at}", taken))
         named[name] = problem
     if not named:

@@ -31,6 +31,8 @@ class Row:
     finished: int
     trained_on: list[str]
     """The instances that its model was trained on."""
+    borrowed: int
+    """Runs whose answer another method found."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,7 +112,8 @@ class Analysis:
         if self.terms.target is not None:
             sign = self.sign_of("value")
             values = sign * np.minimum(sign * values, sign * self.terms.target)
-        return bool(((statistics.apart(values, values[0]) == 0) | (np.isnan(values) & np.isnan(values[0]))).all())
+        equal, both_missing = statistics.apart(values, values[0]) == 0, np.isnan(values) & np.isnan(values[0])
+        return bool((equal | both_missing).all())
 
     def sign_of(self, measure: str) -> float:
         """1 if higher is better. A bound is better the nearer it is to the values, so it runs against the sense."""
@@ -131,9 +134,8 @@ class Analysis:
     @cached_property
     def standing(self) -> np.ndarray:
         """0 for a run with no result, 1 with one, and 2 for the tightest of bounds, a proof of infeasibility."""
-        return ~np.isnan(self.results) + 2 * self.grid(
-            lambda run: self.measure in BOUNDS and run.status == "infeasible"
-        )
+        refuted = self.grid(lambda run: self.measure in BOUNDS and run.status == "infeasible")
+        return ~np.isnan(self.results) + 2 * refuted
 
     @cached_property
     def gaps(self) -> np.ndarray:
@@ -162,6 +164,7 @@ class Analysis:
                 proved=sum(run.proved for run in runs),
                 finished=sum(run.finished for run in runs),
                 trained_on=list(dict.fromkeys(run.instance for run in runs if run.trained_on)),
+                borrowed=sum(run.borrowed_from is not None for run in runs),
             )
         return rows
 

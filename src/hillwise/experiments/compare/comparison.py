@@ -1,8 +1,6 @@
 """What `compare` gives back, as text, HTML, JSON data and files."""
 
-import csv
 import dataclasses
-import io
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -12,18 +10,18 @@ from typing import Any
 import numpy as np
 
 from hillwise.core.display.canvas import render
-from hillwise.core.errors import InputError, explain
-from hillwise.core.files import require_writable_file, require_writable_folder, write_whole
+from hillwise.core.errors import explain
+from hillwise.core.files import write_whole
+from hillwise.core.result import plain_data
 from hillwise.experiments.compare import plots
 from hillwise.experiments.compare.analysis import Analysis
+from hillwise.experiments.compare.files import ANYTIME, PAGE, PROFILES, RUNS, SUMMARY, as_csv, is_page, require_output
 from hillwise.experiments.compare.page import page_html, summary_html
 from hillwise.experiments.compare.runs import Run
 from hillwise.experiments.compare.table import heading, notes, table
 from hillwise.experiments.compare.verdict import learning_outcome, verdict
 
-RUNS, SUMMARY, PAGE = "runs.csv", "summary.txt", "index.html"
-PICTURES = {"profiles.png": plots.plot_profiles, "anytime.png": plots.plot_anytime}
-FORMULA_STARTS = ("=", "+", "-", "@")
+PICTURES = {PROFILES: plots.plot_profiles, ANYTIME: plots.plot_anytime}
 SHORT_RUN = 0.2  # seconds; set-up holds the interpreter's lock, which changes hands only every few milliseconds
 
 
@@ -72,8 +70,7 @@ class Comparison(Analysis):
         return {
             "problem": self.problem,
             "sense": self.sense,
-            **vars(self.terms),
-            "workers": self.workers,
+            **plain_data(vars(self.terms) | {"workers": self.workers}),
             "stop": self.stop,
             "measure": self.measure,
             "unit": self.unit,
@@ -82,18 +79,19 @@ class Comparison(Analysis):
             "instances": self.instances,
             "seeds": self.seeds,
             "entries": [vars(row) | about[label] for label, row in self.rows.items()],
-            "contrasts": [vars(c) | {"interval": c.interval and list(c.interval)} for c in self.contrasts.values()],
+            "contrasts": [plain_data(vars(contrast)) for contrast in self.contrasts.values()],
             "learning": self.learning,
             "verdict": self.verdict,
             "notes": self.notes(),
             "failures": {name: explain(error) for name, error in self.failures.items()},
-            "runs": [{name: getattr(run, field) for name, field in self._columns().items()} for run in self.runs],
+            "runs": self._records(),
         }
 
-    def _columns(self) -> dict[str, str]:
-        """The fields of a run, under the names that users know them by."""
+    def _records(self) -> list[dict[str, Any]]:
+        """The fields of each run, under the names that users know them by."""
         names = {"value": "restricted", "bound": "relaxed"} if self.terms.width else {}
-        return {names.get(f.name, f.name): f.name for f in dataclasses.fields(Run) if f.name != "history"}
+        fields = [field.name for field in dataclasses.fields(Run) if field.name != "history"]
+        return [{names.get(field, field): getattr(run, field) for field in fields} for run in self.runs]
 
     def save(self, out: str | PathLike[str]) -> None:
         """Write the runs, summary, pictures and page into a folder, or the page alone to a name that ends in .html.
@@ -103,7 +101,7 @@ class Comparison(Analysis):
         require_output(out := Path(out))
         if not self.runs:
             return
-        runs = self._runs_csv()
+        runs = as_csv(self._records())
         if not is_page(out):  # before the pictures, which take a while
             write_whole(out / RUNS, runs)
             write_whole(out / SUMMARY, f"{self}\n".encode(errors="replace"))
@@ -113,35 +111,8 @@ class Comparison(Analysis):
         for path, content in files.items():
             write_whole(path, content)
 
-    def _runs_csv(self) -> bytes:
-        text, columns = io.StringIO(), self._columns()
-        rows = [[_inert(getattr(run, field)) for field in columns.values()] for run in self.runs]
-        csv.writer(text).writerows([list(columns), *rows])
-        return text.getvalue().encode(errors="replace")
-
     def _pictures(self) -> dict[str, bytes]:
         return {name: render(partial(plot, self)) for name, plot in PICTURES.items()} if self.runs else {}
 
     def _repr_html_(self) -> str:
         return summary_html(self, self._pictures())
-
-
-def is_page(out: Path) -> bool:
-    """Whether `out` names the HTML page itself, and not a folder."""
-    return out.suffix.lower() == ".html" and not out.is_dir()
-
-
-def require_output(out: Path) -> None:
-    """Refuse a place that `save` could not write to."""
-    if is_page(out):
-        return require_writable_file(out)
-    require_writable_folder(out)
-    for name in (RUNS, SUMMARY, PAGE, *PICTURES):
-        if (out / name).is_dir():
-            raise InputError("cannot write this file: it is a folder", out / name)
-        require_writable_file(out / name)
-
-
-def _inert(cell: Any) -> Any:
-    """A quote mark keeps a spreadsheet from taking text for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell

@@ -10,7 +10,8 @@ from hillwise.api.keywords import parse_value
 from hillwise.api.options import make_method, option_names
 from hillwise.core.errors import InputError
 from hillwise.core.search import Portfolio
-from hillwise.learning.model import Model, fingerprint, load
+from hillwise.learning.fingerprint import fingerprint
+from hillwise.learning.model import Model, load
 from hillwise.methods.catalogue import follower
 from hillwise.methods.diagram.method import Diagram
 

@@ -13,10 +13,10 @@ from hillwise.core.files import write_whole
 from hillwise.core.protocol import Problem
 from hillwise.core.result import Progress
 from hillwise.experiments.compare.entries import Entry, unused
-from hillwise.experiments.compare.identity import digest, own_source
 from hillwise.experiments.compare.runs import Job
+from hillwise.experiments.identity import digest, own_source
 
-JOURNAL, JOURNAL_VERSION = "journal.jsonl", 1
+JOURNAL_VERSION = 1
 FIGURE = (int, float, type(None))
 MEASURED: dict[str, Any] = {
     "status": str,
@@ -25,6 +25,7 @@ MEASURED: dict[str, Any] = {
     "bound": FIGURE,
     "seconds": (int, float),
     "evaluations": int,
+    "borrowed_from": (str, type(None)),
 }
 
 
@@ -91,6 +92,7 @@ def _read(path: Path) -> dict[str, dict[str, Any]]:
     runs = {}
     for record in map(_parsed, lines[1:]):
         try:
+            record.setdefault("borrowed_from", None)
             if all(isinstance(record[name], kinds) for name, kinds in MEASURED.items()):
                 history = [Progress(*seen) for seen in record["history"]]
                 runs[record["key"]] = {name: record[name] for name in MEASURED} | {"history": history}

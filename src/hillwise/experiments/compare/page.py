@@ -7,6 +7,8 @@ import numpy as np
 
 from hillwise.core.display import markup
 from hillwise.core.display.markup import tag
+from hillwise.experiments.compare.files import ANYTIME, PROFILES
+from hillwise.experiments.compare.statistics import row_means
 from hillwise.experiments.compare.table import cells, heading, mean_text
 
 if TYPE_CHECKING:
@@ -15,8 +17,8 @@ if TYPE_CHECKING:
 MOST_INSTANCES = 500  # rows
 MOST_ATTACHED = 5_000_000  # bytes of runs
 CAPTIONS = {
-    "profiles.png": "Performance profile: the share of runs within each distance of the best. Higher is better.",
-    "anytime.png": "Anytime curves: the mean gap to the best result as the work goes on. Lower is better.",
+    PROFILES: "Performance profile: the share of runs within each distance of the best. Higher is better.",
+    ANYTIME: "Anytime curves: the mean gap to the best result as the work goes on. Lower is better.",
 }
 HEAD = """<!DOCTYPE html>
 <html lang="en">
@@ -71,20 +73,19 @@ def _results(comparison: "Comparison") -> list[str]:
 
 def _instances(comparison: "Comparison") -> list[str]:
     results, digits = comparison.results[:, :MOST_INSTANCES], 3 if comparison.measure == "seconds" else 6
-    counts, runs = np.isfinite(results).sum(axis=2), comparison.done.sum(axis=1)
-    means = np.where(np.isfinite(results), results, 0).sum(axis=2) / np.maximum(counts, 1)
+    counts, runs = np.isfinite(results).sum(axis=2), comparison.done[:MOST_INSTANCES].sum(axis=1)
+    means = row_means(results)
 
     def cell(entry: int, at: int) -> str:
         count = counts[entry, at]
-        return mean_text(means[entry, at] if count else None, digits) + f" ({count}/{runs[at]})" * int(
-            0 < count < runs[at]
-        )
+        mean = mean_text(means[entry, at] if count else None, digits)
+        return f"{mean} ({count}/{runs[at]})" if 0 < count < runs[at] else mean
 
     names = comparison.instances[:MOST_INSTANCES]
     rows = [[name, *(cell(entry, at) for entry in range(len(means)))] for at, name in enumerate(names)]
     note = f"Mean {comparison.measure} over the seeds."
-    note += " Where some runs have no result, the others are counted in brackets." * bool(
-        (counts < runs[: len(names)]).any()
-    )
-    note += f" These are the first {len(names)} instances." * (len(names) < len(comparison.instances))
+    if (counts < runs).any():
+        note += " Where some runs have no result, the others are counted in brackets."
+    if len(names) < len(comparison.instances):
+        note += f" These are the first {len(names)} instances."
     return [tag("p", note, "note"), markup.table(["instance", *comparison.labels], rows)]

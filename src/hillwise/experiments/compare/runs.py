@@ -11,7 +11,9 @@ from hillwise.core.bridge import compile_clock
 from hillwise.core.protocol import Problem
 from hillwise.core.remote.lines import Line
 from hillwise.core.result import Progress
+from hillwise.core.search import Method
 from hillwise.core.task import Task
+from hillwise.experiments import unbroken
 from hillwise.experiments.compare.entries import Entry
 from hillwise.experiments.fresh import fresh
 
@@ -39,6 +41,8 @@ class Run:
     evaluations: int
     trained_on: bool
     """Whether the entry's model was trained on this instance."""
+    borrowed_from: str | None = None
+    """The method whose answer this is, where the entry's own search was handed one and did not beat it."""
     history: list[Progress] = field(default_factory=list, repr=False, compare=False)
 
     @property
@@ -64,9 +68,7 @@ class Terms:
         if entry.method is None:
             return _bound(problem, entry, 1, 0).compiled
         members = [member for member, _ in entry.followed.shares(Task(fresh(problem)))]
-        results = [solve(fresh(problem), member, evaluations=1, workers=1) for member in members]
-        if any(result.stop == "interrupt" for result in results):
-            raise KeyboardInterrupt
+        results = [unbroken.solve(fresh(problem), member, evaluations=1, workers=1) for member in members]
         return all(result.compiled for result in results)
 
     def run(self, problem: Problem, entry: Entry, seed: int, stopped: Callable[[], bool]) -> dict[str, Any]:
@@ -97,7 +99,9 @@ class Terms:
                 callback=lambda _: stopped(),
             )
             names = ("status", "stop", "value", "bound", "seconds", "evaluations", "history")
-            return {name: getattr(result, name) for name in names}
+            winner = result.details.get("winner") if isinstance(entry.method, Method) else None
+            borrowed_from = None if winner == result.method else winner
+            return {name: getattr(result, name) for name in names} | {"borrowed_from": borrowed_from}
         found = _bound(problem, entry, self.width, seed)
         closed = found.restricted == found.relaxed
         statuses = ("unknown", "infeasible") if found.restricted is None else ("feasible", "optimal")

@@ -98,6 +98,13 @@ def difference(own: np.ndarray, other: np.ndarray, edge: np.ndarray, sign: float
     return Difference(mean=centre, interval=interval, test=test, p=p, lead=lead, **counts)
 
 
+def clear_lead(own: np.ndarray, other: np.ndarray, sign: float) -> int:
+    """Of two rows of paired results: 1 or -1 if `own` is better or worse beyond chance, else 0."""
+    edge = np.isnan(other).astype(float) - np.isnan(own)
+    found = difference(own[:, None], other[:, None], edge[:, None], sign, relative=False)
+    return found.lead if found.p < LEVEL else 0
+
+
 def holm(p_values: list[float]) -> list[float]:
     """Adjust p-values so that the chance of any false claim among them stays at the level (Holm 1979)."""
     adjusted, highest = [1.0] * len(p_values), 0.0

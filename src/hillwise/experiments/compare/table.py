@@ -17,7 +17,8 @@ def heading(analysis: Analysis) -> str:
         *([counted(terms.evaluations, "evaluation")] if terms.evaluations is not None else []),
         *([f"the target {number(terms.target)}"] if terms.target is not None else []),
     ]
-    each = f"diagrams of width {terms.width}" if terms.width else f"each run stops at {' or '.join(limits)}"
+    stops = " or ".join(limits) or "its own end"
+    each = f"diagrams of width {terms.width}" if terms.width else f"each run stops at {stops}"
     size = f"{counted(len(analysis.instances), 'instance')}, {counted(len(analysis.seeds), 'seed')}"
     better = "higher" if analysis.sign_of(analysis.measure) > 0 else "lower"
     return f"{size}, {each}. Measure: {analysis.measure}, {better} is better."
@@ -60,6 +61,7 @@ def _cells(analysis: Analysis, row: Row) -> dict[str, str]:
     }
     shown = {
         "feasible": any(other.feasible < other.runs for other in rows),
+        "borrowed": any(other.borrowed for other in rows),
         "proved": not timed,
         "finished": timed,
     }
@@ -93,6 +95,11 @@ def notes(analysis: Analysis) -> list[str]:
         )
     if (analysis.standing > 1).any():
         found.append("A proof of infeasibility beats any bound, and is left out of means and differences.")
+    if lenders := sorted({run.borrowed_from for run in analysis.runs if run.borrowed_from}):
+        found.append(
+            f"Borrowed runs end with the answer of {' or '.join(lenders)}. The search was slow to find a first "
+            "solution, so it was given that one, and did not beat it."
+        )
     for row in analysis.rows.values():
         if row.trained_on:
             more = f" and {len(row.trained_on) - MOST_NAMED} more" * (len(row.trained_on) > MOST_NAMED)

@@ -1,5 +1,7 @@
 """What a comparison shows, in words."""
 
+from collections.abc import Iterator
+
 from hillwise.experiments.compare.analysis import Analysis, Contrast
 from hillwise.experiments.compare.entries import Entry
 from hillwise.experiments.compare.statistics import LEVEL
@@ -21,7 +23,7 @@ def verdict(analysis: Analysis) -> str:
     if analysis.measure == "seconds" and not any(run.finished for run in analysis.runs):
         return "No verdict: no run reached a proof or the target."
     if analysis.done.sum() == 1:
-        return "\n".join(["No verdict from a single pair of runs: give more instances or runs.", *_seen(analysis)])
+        return "\n".join(["No verdict from a single pair of runs: give more instances or runs.", *_cautions(analysis)])
     untrained, lines = {entry.untrained for entry in analysis.entries}, []
     for entry in analysis.entries:
         if entry.label != analysis.reference and entry.label not in untrained:
@@ -35,7 +37,7 @@ def verdict(analysis: Analysis) -> str:
         lines.append("This holds for the one instance only.")
     if len(analysis.contrasts) > 1:
         lines.append(f"The p-values are adjusted for {len(analysis.contrasts)} comparisons; the intervals are not.")
-    return "\n".join(lines + _seen(analysis))
+    return "\n".join([*lines, *_cautions(analysis)])
 
 
 def learning_outcome(analysis: Analysis, entry: Entry) -> str:
@@ -46,7 +48,9 @@ def learning_outcome(analysis: Analysis, entry: Entry) -> str:
     outcomes = (rule.outcome, fresh.outcome if fresh else "tie")
     if outcomes == ("better", "better"):
         return "helped"
-    return "hurt" if outcomes[1] == "worse" else "no" if {"worse", "tie"} & set(outcomes) else "unclear"
+    if outcomes[1] == "worse":
+        return "hurt"
+    return "no" if "worse" in outcomes or "tie" in outcomes else "unclear"
 
 
 def _choice(analysis: Analysis, entry: Entry, hand_rule: str) -> list[str]:
@@ -88,10 +92,10 @@ def _sentence(analysis: Analysis, contrast: Contrast, opponent: str | None = Non
     return f"{claim}: {', '.join(facts)}."
 
 
-def _seen(analysis: Analysis) -> list[str]:
-    return [
-        f"Caution: {row.entry} was trained on {len(row.trained_on)} of {counted(len(analysis.instances), 'instance')}"
-        " here, which may flatter it. Judge it on unseen ones."
-        for row in analysis.rows.values()
-        if row.trained_on
-    ]
+def _cautions(analysis: Analysis) -> Iterator[str]:
+    for row in analysis.rows.values():
+        if row.trained_on:
+            seen = f"{len(row.trained_on)} of {counted(len(analysis.instances), 'instance')}"
+            yield f"Caution: {row.entry} was trained on {seen} here, which may flatter it. Judge it on unseen ones."
+        if row.borrowed:
+            yield f"Caution: {row.entry} has another method's answer in {row.borrowed} of {counted(row.runs, 'run')}."

@@ -33,10 +33,8 @@ class Plan:
 
     def as_model(self, problem: str) -> Model:
         empty = Model(problem=problem, learn="options", method="auto", features=[], weights={}, initial={})
-        model, plan = (
-            self.model or empty,
-            [dict(zip(("method", "options", "share"), p, strict=True)) for p in self.parts],
-        )
+        model = self.model or empty
+        plan = [{"method": method, "options": options, "share": share} for method, options, share in self.parts]
         return dataclasses.replace(model, training=model.training | {"plan": plan})
 
     def varied(self, model: Model | None = None, **options: Any) -> "Plan":
@@ -54,7 +52,8 @@ class Plan:
 
     def __str__(self) -> str:
         options = self.parts[0][1] if self.parts else {}
-        text = self.method + ":" * bool(options) + ",".join(f"{name}={value}" for name, value in options.items())
+        settings = ",".join(f"{name}={value}" for name, value in options.items())
+        text = f"{self.method}:{settings}" if settings else self.method
         return f"{text} with {self.model.learn} learned by {self.model.method}" if self.model else text
 
 
@@ -98,10 +97,8 @@ class Trials:
             if (key := f"{plan.method} {plan.model}") not in self.warm:  # on this thread, whose clock then stands still
                 self.warm.add(key)
                 result = self._solve(cases[0], model, self.limit(self.each))
-                self.compiled, self.evaluations = (
-                    self.compiled and result.compiled,
-                    self.evaluations + result.evaluations,
-                )
+                self.compiled &= result.compiled
+                self.evaluations += result.evaluations
         jobs = [(case, model, self.limit(share * self.each)) for case in cases for model in models]
         results = list((self.pool.map if self.compiled else map)(lambda job: self._solve(*job), jobs))
         self.evaluations += sum(result.evaluations for result in results)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hillwise.core.result import Result
-from hillwise.experiments.compare.statistics import LEVEL, difference
+from hillwise.experiments.compare.statistics import clear_lead
 from hillwise.experiments.discovery.trials import Case, Plan, Trials, values
 
 SHORTER = (0.75, 0.5, 0.25, 0.125)  # shares of the limit in which the winner may match `auto`
@@ -28,27 +28,24 @@ class Verdict:
 
 def judged(plan: Plan, trials: Trials, cases: list[Case], proofs: bool, sign: float) -> Verdict:
     own, usual = trials.run([plan, Plan()], cases)
-    by_value = _lead(values(own), values(usual), sign)
+    by_value = clear_lead(values(own), values(usual), sign)
     if proofs:
         costs, usual_costs = trials.costs(own), trials.costs(usual)
-        won = by_value >= 0 and _lead(np.log(costs + 1e-9), np.log(usual_costs + 1e-9), -1) > 0
-        figures = (f"a proof in {c.mean():.3g} {trials.unit}" for c in (costs, usual_costs))
+        won = by_value >= 0 and clear_lead(np.log(costs + 1e-9), np.log(usual_costs + 1e-9), -1) > 0
+        figure, baseline = (f"a proof in {c.mean():.3g} {trials.unit}" for c in (costs, usual_costs))
         saving = np.minimum(usual_costs, trials.each).mean() - np.minimum(costs, trials.each).mean()
-        return Verdict(won, *figures, float(saving) * won)  # type: ignore[call-arg, arg-type]
+        return Verdict(won, figure, baseline, float(saving) if won else 0.0)
     needed = 1.0
     for share in SHORTER if by_value > 0 else ():
-        shorter, known = values(trials.run([plan], cases, share)[0]), ~np.isnan(values(usual))
-        if not (sign * (shorter - values(usual)))[known].sum() >= 0 or np.isnan(shorter).sum() > (~known).sum():
+        if not _matches(values(trials.run([plan], cases, share)[0]), values(usual), sign):
             break
         needed = share
     return Verdict(by_value > 0, _mean(own), _mean(usual), (1 - needed) * trials.each)
 
 
-def _lead(own: np.ndarray, other: np.ndarray, sign: float) -> int:
-    """1 or -1 if the paired difference is beyond chance, else 0."""
-    edge = np.isnan(other).astype(float) - np.isnan(own)
-    found = difference(own[:, None], other[:, None], edge[:, None], sign, relative=False)
-    return found.lead * (found.p < LEVEL)
+def _matches(own: np.ndarray, other: np.ndarray, sign: float) -> bool:
+    """Whether `own` has a value wherever `other` has one, and is no worse there on average."""
+    return bool(sign * (own - other)[~np.isnan(other)].sum() >= 0)  # false for NaN
 
 
 def _mean(results: list[Result]) -> str:

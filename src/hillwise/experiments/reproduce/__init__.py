@@ -10,6 +10,7 @@ from hillwise.core.errors import InputError, unknown_name
 from hillwise.experiments.reproduce.section import Section, Setting
 
 PAPERS = ("boyan", "cappart", "czibula", "schemata", "sorting")  # each is a module here, with a function `sections`
+READ_FILES = ("boyan", "schemata")
 
 
 def reproduce(
@@ -29,6 +30,8 @@ def reproduce(
         raise unknown_name("paper", paper, PAPERS)
     require_limits(seconds, None, None, seed, workers)
     paths = tuple(map(Path, [files] if isinstance(files, str | PathLike) else files))
+    if paths and paper.lower() not in READ_FILES:
+        raise InputError(f"{paper} makes its own instances; only {' and '.join(READ_FILES)} take files")
     for path in paths:
         if not path.is_file():
             raise InputError("no such file", path)

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from hillwise.api.instances import instance_name, read
-from hillwise.api.solve import solve
-from hillwise.api.train import train
 from hillwise.core.errors import InputError
 from hillwise.core.protocol import Problem
-from hillwise.experiments.compare.statistics import LEVEL, difference
+from hillwise.experiments.compare.statistics import clear_lead
 from hillwise.experiments.reproduce.section import Section, Setting
+from hillwise.experiments.unbroken import solve, train
 from hillwise.methods.value.acyclic import Acyclic
 
 GENERATED = {"channel": "random:columns=170", "ranking": "random:queries=40", "binpack": "uniform:n=250"}
@@ -39,7 +38,8 @@ ENTRIES: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 def sections(setting: Setting) -> Iterator[Section]:
-    given = dict(map(_recognise, setting.files))
+    if len(given := dict(map(_recognise, setting.files))) < len(setting.files):
+        raise InputError("give at most one channel, one LETOR file and one bin packing")
     for name, family in GENERATED.items():
         problem = given[name] if name in given else read(name, f"{family},seed={setting.seed}", **OPTIONS[name])[0]
         yield _methods(name, problem, setting)
@@ -71,14 +71,12 @@ def _methods(name: str, problem: Problem, setting: Setting) -> Section:
     evaluations = EVALUATIONS[name] // (2 if setting.quick and name != "binpack" else 1)
     entries = ENTRIES | ({"STAGE, fixed weights": ("stage", {"weights": w})} if (w := _fixed(name, problem)) else {})
     limits: list[dict[str, Any]] = [{"evaluations": evaluations}, {"seconds": seconds}]
+
+    def runs(method: str, options: dict[str, Any]) -> list[float | None]:
+        return [solve(problem, method, seed=seed, workers=setting.workers or 1, **options).value for seed in seeds]
+
     values = {
-        label: np.array(
-            [
-                [solve(problem, method, seed=s, workers=setting.workers or 1, **limit, **options).value for s in seeds]
-                for limit in limits
-            ],
-            float,
-        )
+        label: np.array([runs(method, options | limit) for limit in limits], float)
         for label, (method, options) in entries.items()
     }
     rivals = [label for label in entries if label.startswith(("climbing", "annealing", "STAGE,"))]
@@ -97,9 +95,8 @@ def _methods(name: str, problem: Problem, setting: Setting) -> Section:
 def _verdicts(rivals: dict[str, np.ndarray], own: np.ndarray, problem: Problem) -> str:
     words: dict[str, list[str]] = {}
     for label, other in rivals.items():
-        found = difference(own[None], other[None], np.zeros((1, len(own))), 1 if problem.sense == "max" else -1, False)
-        word = "is not told apart from" if found.p > LEVEL else "beats" if found.lead > 0 else "loses to"
-        words.setdefault(word, []).append(f"'{label}'")
+        lead = clear_lead(own, other, 1 if problem.sense == "max" else -1)
+        words.setdefault({1: "beats", 0: "is not told apart from", -1: "loses to"}[lead], []).append(f"'{label}'")
     return "; ".join(f"{word} {', '.join(labels)}" for word, labels in sorted(words.items()))
 
 

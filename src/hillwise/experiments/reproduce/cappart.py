@@ -9,11 +9,10 @@ import numpy as np
 
 from hillwise.api.bound import Bounds, bound, sketches
 from hillwise.api.instances import read
-from hillwise.api.solve import solve
-from hillwise.api.train import train
 from hillwise.core.errors import log
 from hillwise.experiments.reproduce.linear import clique_bound, edge_bound
 from hillwise.experiments.reproduce.section import Section, Setting
+from hillwise.experiments.unbroken import solve, train
 from hillwise.formats.graph import from_edges
 from hillwise.learning.model import Model
 from hillwise.methods.diagram.game import network_bounds
@@ -69,11 +68,17 @@ class Lab:
     models: dict[tuple, Model] = field(default_factory=dict)
     tests: dict[tuple, tuple[list[Any], np.ndarray]] = field(default_factory=dict)
 
+    @property
+    def seconds(self) -> float:
+        """Of a main training."""
+        usual = 12 if self.setting.quick else 60
+        return usual if self.setting.seconds is None else self.setting.seconds
+
     def model(self, kind: str, source: str, problem: str = "mis", width: int | None = None) -> Model:
         """The four main relaxed models get the whole time, and the others a third of it."""
         if (key := (kind, source, problem, width)) not in self.models:
             setting, main = self.setting, (kind, problem, width) == ("relaxed", "mis", None)
-            seconds = (setting.seconds or (12 if setting.quick else 60)) / (1 if main else 3)
+            seconds = self.seconds / (1 if main else 3)
             log.info("training a model of %s diagrams on %s for %.3g s", kind, source, seconds)
             instances = read(problem, f"{source},count={150 if setting.quick else 500},seed={2 * setting.seed + 1}")
             self.models[key] = train(
@@ -83,8 +88,7 @@ class Lab:
 
     def network(self, kind: str, source: str) -> Model:
         """By the paper's own method and protocol."""
-        setting = self.setting
-        seconds = (setting.seconds or (12 if setting.quick else 60)) / (1 if kind == "relaxed" else 4)
+        setting, seconds = self.setting, self.seconds / (1 if kind == "relaxed" else 4)
         log.info("training a Q-network for %s diagrams on %s for %.3g s", kind, source, seconds)
         instances = read("mis", f"{source},count={150 if setting.quick else 5000},seed={2 * setting.seed + 1}")
         return train(instances, kind, "dqn", seconds=seconds, seed=setting.seed, workers=1, device="cpu")
@@ -92,14 +96,11 @@ class Lab:
     def unseen(self, source: str, problem: str = "mis", most: int = 100) -> tuple[list[Any], np.ndarray]:
         """Instances and their optima; for max-cut, the best cuts that annealing finds."""
         if (key := (source, problem, most)) not in self.tests:
-            instances = read(
-                problem, f"{source},count={most // (4 if self.setting.quick else 1)},seed={2 * self.setting.seed + 2}"
-            )
+            count = most // 4 if self.setting.quick else most
+            instances = read(problem, f"{source},count={count},seed={2 * self.setting.seed + 2}")
             method, work = ("exact", 2**60) if problem == "mis" else ("anneal", 2_000_000)
-            self.tests[key] = (
-                instances,
-                np.array([solve(p, method, evaluations=work, workers=1).value for p in instances]),
-            )
+            optima = [solve(instance, method, evaluations=work, workers=1).value for instance in instances]
+            self.tests[key] = instances, np.array(optima)
         return self.tests[key]
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hillwise.api.solve import solve
 from hillwise.experiments.reproduce.section import Section, Setting
+from hillwise.experiments.unbroken import solve
 from hillwise.methods.tabular.agent import Agent
 from hillwise.methods.tabular.exploration import EpsilonGreedy
 from hillwise.methods.tabular.rewards import FinalReward

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from hillwise.api.instances import instance_name, read
-from hillwise.api.solve import solve
 from hillwise.core.errors import InputError
 from hillwise.core.protocol import Problem
 from hillwise.core.spaces import Space
 from hillwise.experiments.reproduce.section import Section, Setting
+from hillwise.experiments.unbroken import solve
 
 PAPER = {
     20: (0.94, 154_831),
@@ -66,11 +66,9 @@ class Runs:
     @classmethod
     def of(cls, label: str, problems: list[Problem], optimum: float, evaluations: int, seed: int) -> "Runs":
         method, options = ENTRIES[label]
-        options, results = options | {"evaluations": evaluations, "target": optimum, "workers": 1}, []
-        for run, problem in enumerate(problems[:PRESET_RUNS] if "preset" in options else problems):
-            results.append(solve(problem, method, seed=seed + run, **options))
-            if results[-1].stop == "interrupt":
-                raise KeyboardInterrupt
+        options = options | {"evaluations": evaluations, "target": optimum, "workers": 1}
+        problems = problems[:PRESET_RUNS] if "preset" in options else problems
+        results = [solve(problem, method, seed=seed + run, **options) for run, problem in enumerate(problems)]
         shares = [(result.value or 0) / optimum if optimum else 1.0 for result in results]
         return cls(shares, [result.details.get("evaluations_to_best", 0) for result in results])
 
@@ -130,6 +128,7 @@ def traps(sizes: Iterable[int], runs: int, seed: int, labels: Iterable[str]) -> 
         for n, measured in table.items()
     ]
     missed = [n for n, measured in table.items() if not measured["schemata"].meets(*PAPER.get(n, (1, np.inf)))]
+    on_preset = f" The paper's preset has {PRESET_RUNS} runs." if "Paper's preset" in labels else ""
     return Section(
         title=f"Shuffled traps: mean share of the optimum and evaluations to the best, {runs} runs of up to a million",
         claim="the optimum below size 20, and from 0.94 of it at size 20 to 0.85 at size 50.",
@@ -137,9 +136,7 @@ def traps(sizes: Iterable[int], runs: int, seed: int, labels: Iterable[str]) -> 
         rows=rows,
         finding=f"`schemata` reaches the paper's mean in no more than its evaluations at {len(table) - len(missed)} of "
         f"{len(table)} sizes{f' (not at {missed})' if missed else ''}. It adds to the paper's algorithm a descent that "
-        "the best samples steer, values a schema by its best sample, and scores no solution twice."
-        + f" The paper's preset has {PRESET_RUNS} runs."
-        * ("Paper's preset" in labels),
+        f"the best samples steer, values a schema by its best sample, and scores no solution twice.{on_preset}",
     )
 
 

@@ -1,5 +1,6 @@
 """One experiment of a paper: what the paper claims, beside what we measure."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -37,19 +38,27 @@ class Section:
 
     def __str__(self) -> str:
         """As Markdown."""
-        parts = [f"## {self.title}", f"The paper: {self.claim}"]
+        parts = [f"## {_inert(self.title)}", f"The paper: {self.claim}"]
         if self.rows:
-            parts.append(markdown_table(self.header, self.rows))
+            parts.append(_table(self.header, self.rows))
         if self.picture:
             parts.append(f"```\n{self.picture}\n```")
-        return "\n\n".join([*parts, f"Here: {self.finding}\n"])
+        return "\n\n".join([*parts, f"Here: {_inert(self.finding)}\n"])
 
 
-def markdown_table(header: list[str], rows: list[list[Any]]) -> str:
-    cells = [
-        header,
-        *(["-" if c is None else f"{c:.3g}" if isinstance(c, float) else str(c) for c in row] for row in rows),
-    ]
+def _inert(text: str) -> str:
+    """So that the name of a user's file makes no tag, link or further cell."""
+    return re.sub(r"[\\<|]|\](?=\()", r"\\\g<0>", text)
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.3g}" if isinstance(value, float) else _inert(str(value))
+
+
+def _table(header: list[str], rows: list[list[Any]]) -> str:
+    cells = [header, *(list(map(_cell, row)) for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells]
     return "\n".join([lines[0], "|" + "|".join("-" * (width + 2) for width in widths) + "|", *lines[1:]])

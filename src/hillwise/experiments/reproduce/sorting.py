@@ -9,11 +9,11 @@ import numpy as np
 
 from hillwise.api.instances import read
 from hillwise.api.solve import cores
-from hillwise.api.train import train
 from hillwise.core.budget import Budget
 from hillwise.core.extras import require_extra
 from hillwise.core.task import Task
 from hillwise.experiments.reproduce.section import Section, Setting
+from hillwise.experiments.unbroken import train
 from hillwise.formats.arrays import COLUMNS, PADDING, padded
 from hillwise.learning.model import Model
 from hillwise.methods.policy.arena import Arena, View, played
@@ -122,8 +122,6 @@ class Experiment:
         train(self.problems[:3], "steps", method, evaluations=1, **limits)  # compiling and importing are not counted
         began = time.process_time()
         model = train(self.problems[:size], "steps", method, seconds=self.seconds, **limits)
-        if model.training["interrupted"]:
-            raise KeyboardInterrupt
         seconds, marks = time.process_time() - began, [group.sorted_by_policy(model) for group in self.groups]
         label = ", ".join([method, *options.values()])
         return Trial(label, size, seconds, model.training["evaluations"], self._unseen(marks, size))

@@ -61,7 +61,7 @@ class Blueprint:
     def require_fits(self, width: int, traced: bool) -> int:
         if width > (widest := self.widest(traced)):
             raise InputError(f"width must be at most {widest:,} for this instance, to fit in memory, got {width:,}")
-        return width
+        return int(width)
 
     def compiler(
         self, width: int, *, paths: bool = False, arcs: bool = False, prunes: bool = False, dominance: bool = True

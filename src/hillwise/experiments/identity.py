@@ -20,7 +20,7 @@ ATOMS = (str, int, float, complex, bool, type(None), type(...))
 @functools.cache
 def own_source() -> str:
     """Of hillwise and its models, which may have been edited with no change of version."""
-    files = sorted(Path(__file__).parents[2].rglob("*"))
+    files = sorted(Path(__file__).parents[1].rglob("*"))
     return digest([file.read_bytes() for file in files if file.suffix in (".py", ".safetensors")])
 
 

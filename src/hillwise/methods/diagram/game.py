@@ -17,7 +17,18 @@ from hillwise.methods.diagram.compiler import Compiler
 from hillwise.methods.diagram.guide import FIXED, Guide
 from hillwise.methods.diagram.setup import HOOKS, KINDS, Blueprint, feature_names
 from hillwise.methods.policy.arena import Arena, View, played
-from hillwise.methods.policy.board import DEAD, EVALUATIONS, FIRST_LANE, SOLVED, Board, Game, Play, Shape, standardised
+from hillwise.methods.policy.board import (
+    DEAD,
+    EVALUATIONS,
+    FIRST_LANE,
+    SOLVED,
+    Board,
+    Game,
+    Play,
+    Shape,
+    new_tally,
+    standardised,
+)
 from hillwise.methods.policy.learner import Learner
 from hillwise.methods.policy.steps import element_data
 
@@ -136,7 +147,7 @@ class OrderingGame(Game):
         self.play = OrderingPlay(
             board,
             lanes,
-            np.zeros(2, np.int64),
+            new_tally(),
             Builder(diagram, blueprint.guide(diagram, None, None, rng)),
             Rows.holding(blueprint.root, FIRST_ROW + lanes * view.width),
             np.zeros((lanes, view.width)),

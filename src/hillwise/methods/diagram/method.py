@@ -18,6 +18,8 @@ from hillwise.methods.diagram.setup import HOOKS, KINDS, Blueprint, require_orde
 from hillwise.methods.tree.memo import Memo
 from hillwise.methods.tree.steps import TreeSearch
 
+SLICE_WORK = 2**25  # words of bit sets
+
 
 @dataclass(frozen=True, kw_only=True)
 class Diagram(Method):
@@ -93,6 +95,8 @@ class _DiagramSearch(TreeSearch):
             cut_nodes=np.zeros(diagram.room, np.int64),
             cut_figures=np.zeros((diagram.room, 2)),
         )
+        # A node may cost next to nothing in one layer and a pass over all pairs of variables in the next.
+        self.stride = 1 + SLICE_WORK // (1 + blueprint.n**2 // 64 * task.offers("is_open"))
         if worker == 0:
             frontier.push_root(self.root)
             self.begin_with_initial(rng)
@@ -106,7 +110,7 @@ class _DiagramSearch(TreeSearch):
         if not engine.frontier.reserve(engine.frontier.size + len(engine.cut_nodes)):
             self.finished = "memory"
             return
-        tree.limit = limit
+        tree.limit = min(limit, tree.evaluations + self.stride)
         self.run()
         self.evaluations = tree.evaluations
         self.finished = (

@@ -13,8 +13,8 @@ from hillwise.core.random import Random
 from hillwise.core.task import Task
 from hillwise.learning.trainer import Cut, slices
 from hillwise.methods.evolution.networks import Networks, Scoring
-from hillwise.methods.policy.arena import View
-from hillwise.methods.policy.board import EVALUATIONS, PLAYING, SOLVED, Board, Play
+from hillwise.methods.policy.arena import View, Work
+from hillwise.methods.policy.board import EVALUATIONS, LIMIT, PLAYING, SOLVED, UNTRIED, Board, Game, Play
 
 
 class Job(NamedTuple):
@@ -52,19 +52,20 @@ class Episodes(Kernel):
     missed: np.ndarray
     paths: np.ndarray
     moments: np.ndarray
-    cost: int
-    """The most evaluations in a step."""
+    stride: int
+    """That of the game."""
     draws: Final[bool]
     seed: int = 1
     slips: float = 0.0
     measures: bool = False
     begun: bool = False
-    limit: int = 0
 
     def run(self) -> None:
-        board, scoring = self.board, self.scoring
-        while scoring.first < len(self.gains) and self.play.tally[EVALUATIONS] + self.cost <= self.limit:
-            if self.begun:
+        board, scoring, tally = self.board, self.scoring, self.play.tally
+        while scoring.first < len(self.gains) and tally[EVALUATIONS] + self.stride <= tally[LIMIT]:
+            if tally[UNTRIED]:
+                self.play.try_on(0)
+            elif self.begun:
                 slot = self.choice()
                 self.paths[scoring.first] = scramble(int(self.paths[scoring.first]), slot + 1)
                 self.play.take(0, slot)
@@ -110,7 +111,7 @@ class Player:
         self.game = view.game(task, board, 1, np.random.default_rng(0))
         scoring, draws = Scoring.of(like, board.features, board.counts), view.learn == "moves"
         empty = np.zeros(0), np.zeros(0), np.zeros(0, np.int64), np.zeros((3, 0))
-        self.episodes = Episodes(self.game.play, board, scoring, Random(1), *empty, self.game.cost, draws)
+        self.episodes = Episodes(self.game.play, board, scoring, Random(1), *empty, self.game.stride, draws)
         self.run, self.slice = task.bind(self.episodes), 1
         if not self.run.compiled:
             scoring.run = bind(scoring)  # type: ignore[method-assign]
@@ -118,6 +119,10 @@ class Player:
     @property
     def evaluations(self) -> int:
         return int(self.game.play.tally[EVALUATIONS])
+
+    @property
+    def games(self) -> list[Game]:
+        return [self.game]
 
     @property
     def busy(self) -> bool:
@@ -132,11 +137,11 @@ class Player:
         episodes.gains, episodes.missed, episodes.paths = np.zeros(size), np.zeros(size), np.zeros(size, np.int64)
         episodes.moments = np.zeros((3, job.networks.scaling.shape[1]))
         episodes.slips, episodes.measures, episodes.begun, episodes.scoring.first = job.slips, job.measures, False, 0
-        self.before = self.evaluations
+        self.before, self.game.play.tally[UNTRIED] = self.evaluations, 0
 
     def advance(self, evaluations: int) -> None:
         """Play on, for at most so many."""
-        self.episodes.limit = self.evaluations + evaluations
+        self.game.play.tally[LIMIT] = self.evaluations + evaluations
         self.run()
 
     def outcome(self) -> Outcome:
@@ -145,12 +150,21 @@ class Player:
             episodes.gains, episodes.missed, episodes.paths, episodes.moments, self.evaluations - self.before
         )
 
+    def paced(self, job: Job, room: Callable[[], int]) -> Work:
+        """The job as `Work`, of which each piece may spend `room` evaluations."""
+        yield self.game.stride
+        self.seat(job)
+        self.advance(room())
+        while self.busy:
+            yield self.game.stride
+            self.advance(room())
+
     def complete(self, job: Job, over: Callable[[], bool]) -> Outcome:
         self.seat(job)
         for size in slices(self.slice):
             if over():
                 raise Cut
-            self.advance(self.game.cost + size)
+            self.advance(self.game.stride + size)
             if not self.busy:  # the last steps of a job are often cheap, and would mislead
                 break
             self.slice = size

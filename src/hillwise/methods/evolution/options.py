@@ -1,5 +1,6 @@
 """What `es`, `ga` and `neat` share as methods, and their networks as the decoders use them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -10,9 +11,10 @@ from hillwise.core.budget import require_number
 from hillwise.core.task import Task
 from hillwise.learning.model import Arrays
 from hillwise.learning.trainer import Course, Training
+from hillwise.methods.evolution.episodes import Job, Player
 from hillwise.methods.evolution.networks import Networks, Scoring
 from hillwise.methods.evolution.training import Evolver, Evolving
-from hillwise.methods.policy.arena import Arena, Policy
+from hillwise.methods.policy.arena import Arena, Policy, View, Work
 from hillwise.methods.policy.learner import Learner
 
 MOST_MEMBERS, MOST_UNITS, MOST_INSTANCES = 4096, 128, 1024
@@ -54,6 +56,10 @@ class NeuroEvolution(Evolver):
 class EvolvedPolicy:
     def __init__(self, network: Networks, sharpness: float) -> None:
         self.network, self.sharpness = network, sharpness
+
+    def solo(self, view: View, task: Task, rng: np.random.Generator, room: Callable[[], int]) -> tuple[Player, Work]:
+        player = Player(view, task, self.network)
+        return player, player.paced(Job(0, self.network, int(rng.integers(2**62))), room)
 
     def begin(self, arena: Arena) -> None:
         self.scoring = Scoring.of(self.network, arena.board.features, arena.board.counts)

@@ -132,19 +132,14 @@ class Evolving(PolicyTraining):
         return len(outcome.paths) - (len(self.seen) - known)
 
     def _paced(self, job: Job) -> Generator[int, None, Outcome]:
-        player = self.player
-        yield player.game.cost
-        player.seat(job)
-        self.evaluations = player.evaluations
-        while True:
-            player.advance(self.room())
-            self.evaluations = player.evaluations
-            if not player.busy:
-                return player.outcome()
-            yield player.game.cost
+        for cost in self.player.paced(job, self.room):
+            self.evaluations = self.player.evaluations
+            yield cost
+        self.evaluations = self.player.evaluations
+        return self.player.outcome()
 
     def games(self) -> list[Game]:
-        return [self.player.game]
+        return self.player.games
 
     def weights(self) -> Arrays:
         return self.champion().arrays()

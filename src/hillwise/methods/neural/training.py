@@ -52,7 +52,7 @@ class NeuralTraining(PolicyTraining):
         require_extra("torch._dynamo", options.name)  # which the first optimiser would import, on the clock
         rate: Any = torch.tensor(options.rate, device=device.place) if device.gpu else options.rate
         self.optimiser = torch.optim.Adam(self.parameters, rate, fused=True, capturable=device.gpu)
-        self.arena = Arena(self.view, tasks, *batch, course.pool, course.workers)
+        self.arena = Arena(self.view, tasks, *batch, course.over, course.pool, course.workers)
         device.pin(self.arena.board)
         self.units, self.rounds, self.updates, self.adopted = np.zeros(len(tasks)), 0, 0, False
 

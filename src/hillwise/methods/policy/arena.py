@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -50,12 +51,19 @@ class View:
 
 
 class Arena:
-    """`size` of the tasks play at a time, with `lanes` episodes each."""
+    """`size` of the tasks play at a time, with `lanes` episodes each. A long step raises `Cut` once time is `over`."""
 
     def __init__(
-        self, view: View, tasks: Sequence[Task], size: int, lanes: int, pool: Executor | None = None, threads: int = 1
+        self,
+        view: View,
+        tasks: Sequence[Task],
+        size: int,
+        lanes: int,
+        over: Callable[[], bool] = lambda: False,
+        pool: Executor | None = None,
+        threads: int = 1,
     ) -> None:
-        self.view, self.tasks, self.size, self.lanes = view, tasks, size, lanes
+        self.view, self.tasks, self.size, self.lanes, self.over = view, tasks, size, lanes, over
         self.board = view.board(size * lanes, *tasks)
         self.pool, self.threads = pool, max(1, min(threads, size, self.board.elements.size // WORTH_A_THREAD))
         self.made: dict[int, Game] = {}
@@ -97,7 +105,9 @@ class Arena:
     def renew(self, rng: np.random.Generator) -> None:
         for game in self.games:
             game.renew(rng)
-        self.runs: list[Callable[[], None]] = [game.run for game in self.games]
+        self.runs: list[Callable[[], None]] = [
+            partial(game.run_in_slices, self.over) if game.costly else game.run for game in self.games
+        ]
 
     def begin(self, rng: np.random.Generator) -> None:
         self.renew(rng)

@@ -9,9 +9,10 @@ import numpy as np
 
 from hillwise.core.bridge import Kernel
 from hillwise.core.task import Candidate, Task
+from hillwise.learning.trainer import Cut, slices
 
 FRESH, PLAYING, SOLVED, DEAD = range(4)
-FIRST_LANE, EVALUATIONS = range(2)
+FIRST_LANE, EVALUATIONS, LIMIT, LANES_DONE, UNTRIED, KEPT = range(6)
 RULE = "rule"  # the name of a first feature that is highest for the choice of the hand rule
 
 
@@ -110,17 +111,24 @@ class Play(Kernel):
     board: Board
     lanes: int
     tally: np.ndarray
-    """FIRST_LANE and EVALUATIONS."""
+    """See `new_tally`."""
 
     def run(self) -> None:
-        """Begin the fresh lanes, and take the choices of those in play."""
-        board = self.board
-        for lane in range(self.tally[FIRST_LANE], self.tally[FIRST_LANE] + self.lanes):
-            board.rewards[lane] = 0.0
-            if board.status[lane] == FRESH:
-                self.begin(lane, board.choices[lane])
-            elif board.status[lane] == PLAYING:
-                self.take(lane, board.choices[lane])
+        """Begin the fresh lanes, and take the choices of those in play. At the limit it pauses, with lanes left."""
+        board, tally = self.board, self.tally
+        while tally[LANES_DONE] < self.lanes and tally[EVALUATIONS] < tally[LIMIT]:
+            lane = tally[FIRST_LANE] + tally[LANES_DONE]
+            if tally[UNTRIED]:
+                self.try_on(lane)
+            else:
+                board.rewards[lane] = 0.0
+                if board.status[lane] == FRESH:
+                    self.begin(lane, board.choices[lane])
+                elif board.status[lane] == PLAYING:
+                    self.take(lane, board.choices[lane])
+            tally[LANES_DONE] += tally[UNTRIED] == 0
+        if tally[LANES_DONE] == self.lanes:
+            tally[LANES_DONE] = 0
 
     def begin(self, lane: int, opening: int) -> None:
         """Start an episode, and list its first candidates."""
@@ -129,6 +137,17 @@ class Play(Kernel):
     def take(self, lane: int, slot: int) -> None:
         """Take a candidate, and list the next ones. A lane in play has at least one."""
         raise NotImplementedError
+
+    def try_on(self, lane: int) -> None:
+        """Go on with the candidates that `begin` or `take` left UNTRIED, up to the limit."""
+
+
+def new_tally(evaluations: int = 0) -> np.ndarray:
+    """A play's FIRST_LANE on the board, its EVALUATIONS and the LIMIT on them, and how far it has come.
+
+    That is the number of LANES_DONE, and of the next lane's candidates that are still UNTRIED or were KEPT.
+    """
+    return np.array([0, evaluations, 2**62, 0, 0, 0])
 
 
 class Game(ABC):
@@ -144,7 +163,24 @@ class Game(ABC):
     symmetric: bool = False
     """Whether any opening is as good as another, as a tour's first city is."""
     cost: int
-    """The most evaluations that a lane spends in one call."""
+    """The most evaluations that a lane spends on a step."""
+    stride: int = 1
+    """The most of those that it spends without a look at the limit."""
+    costly: bool = True
+    """Whether a step of all lanes may take long."""
+    slice: int = 1
+
+    def run_in_slices(self, over: Callable[[], bool]) -> None:
+        """`run` to its end, unless time is `over` first."""
+        tally = self.play.tally
+        tally[LANES_DONE] = tally[UNTRIED] = 0
+        for size in slices(self.slice):
+            self.slice, tally[LIMIT] = size, tally[EVALUATIONS] + size
+            self.run()
+            if not (tally[LANES_DONE] or tally[UNTRIED]):
+                return
+            if over():
+                raise Cut
 
     @property
     def links(self) -> tuple[np.ndarray, ...]:

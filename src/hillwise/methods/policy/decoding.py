@@ -2,12 +2,13 @@
 
 import itertools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from hillwise.core.search import Search
 from hillwise.core.task import Candidate, Task
+from hillwise.learning.trainer import Cut
 from hillwise.methods.policy.arena import Arena, Policy, View, Work, logits, played
 from hillwise.methods.policy.board import DEAD, Game
 from hillwise.methods.policy.steps import StepGame
@@ -24,6 +25,7 @@ class Paced(Search):
     task: Task
     work: Work
     next_cost = 1  # a game may judge a first solution
+    limit = 0
 
     def spent(self) -> int:
         raise NotImplementedError
@@ -31,12 +33,21 @@ class Paced(Search):
     def games(self) -> list[Game]:
         raise NotImplementedError
 
+    def room(self) -> int:
+        """The evaluations that are left in the turn, for a kernel that can run right up to them."""
+        return self.limit - self.spent()
+
     def advance(self, limit: int) -> None:
+        self.limit = limit
         while self.spent() + self.next_cost <= limit:
             if self.task.terms.over():  # pieces that spend alike may take very different times
                 self.evaluations = max(self.evaluations, self.spent())
                 return
-            if (cost := next(self.work, None)) is None:
+            try:
+                cost = next(self.work, None)
+            except Cut:  # the run is over, and it is for the driver to say why
+                continue
+            if cost is None:
                 self.evaluations, self.finished = self.spent(), "finished"
                 return
             self.next_cost = cost
@@ -49,6 +60,23 @@ class Paced(Search):
         return best
 
 
+class Stage(Protocol):
+    """Where games are played: an `Arena`, or the player of a `Soloist`."""
+
+    @property
+    def evaluations(self) -> int: ...
+
+    @property
+    def games(self) -> list[Game]: ...
+
+
+@runtime_checkable
+class Soloist(Protocol):
+    """A policy that can play one greedy episode with no Python between its steps."""
+
+    def solo(self, view: View, task: Task, rng: np.random.Generator, room: Callable[[], int]) -> tuple[Stage, Work]: ...
+
+
 class Decoding(Paced):
     """One of the methods `greedy`, `sample` and `beam` makes its work."""
 
@@ -56,7 +84,7 @@ class Decoding(Paced):
         self.task, self.view, self.policy, self.rng = task, view, policy, rng
         shape, heft = view.shape(task), getattr(policy, "heft", 1)
         self.widest = max(1, min(MOST_CELLS // shape.slots, MOST_ELEMENTS // max(*shape), MOST_HEFT // heft))
-        self.arena: Arena | None = None
+        self.stage: Stage | None = None
         self.found: Candidate | None = None
         self.earlier = 0
 
@@ -65,10 +93,10 @@ class Decoding(Paced):
         return self
 
     def spent(self) -> int:
-        return self.earlier + (self.arena.evaluations if self.arena else 0)
+        return self.earlier + (self.stage.evaluations if self.stage else 0)
 
     def games(self) -> list[Game]:
-        return self.arena.games if self.arena else []
+        return self.stage.games if self.stage else []
 
     def best(self, beating: Candidate | None) -> Candidate | None:
         self.found = super().best(self.found) or self.found
@@ -76,13 +104,18 @@ class Decoding(Paced):
 
     def _arena(self, lanes: int) -> Arena:
         self.best(None)
-        self.earlier, self.arena = self.spent(), Arena(self.view, [self.task], 1, lanes)
-        return self.arena
+        arena = Arena(self.view, [self.task], 1, lanes, self.task.terms.over)
+        self.earlier, self.stage = self.spent(), arena
+        return arena
 
     def greedy(self, starts: int = 1) -> Work:
         """The policy's own first step, and then the other openings in the order of the hand rule."""
-        lanes = max(min(starts, 2), min(starts, self.widest))
         yield 1
+        if starts == 1 and isinstance(self.policy, Soloist):
+            self.stage, work = self.policy.solo(self.view, self.task, self.rng, self.room)
+            yield from work
+            return
+        lanes = max(min(starts, 2), min(starts, self.widest))
         arena = self._arena(lanes)
         for first in range(0, min(starts, arena.game(0).openings), lanes):
             openings = np.minimum(np.arange(first, first + lanes), starts - 1)

@@ -1,8 +1,6 @@
 """What all learners of policies share: they train beforehand, or on the instance that they are asked to solve."""
 
-import contextlib
 import dataclasses
-import itertools
 from abc import abstractmethod
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +14,7 @@ from hillwise.core.errors import InputError, unknown_name
 from hillwise.core.search import Method, Search
 from hillwise.core.task import Task
 from hillwise.learning.model import Arrays, Model
-from hillwise.learning.trainer import Course, Cut, Trainer, Training
+from hillwise.learning.trainer import Course, Trainer, Training
 from hillwise.methods.policy.arena import Arena, Policy, View, Work, played
 from hillwise.methods.policy.board import SOLVED, Game
 from hillwise.methods.policy.decoding import Decoding, Paced
@@ -113,7 +111,7 @@ def decoding(model: Model, task: Task, rng: np.random.Generator) -> Decoding:
 
 class PolicyTraining(Training):
     room: Callable[[], int]
-    """In `solve`, the evaluations that are left in the turn, for a kernel that can run right up to them."""
+    """In `solve`, that of the search."""
 
     def __init__(self, options: Learner, course: Course) -> None:
         self.options, self.course = options.settled(course.learn), course
@@ -148,7 +146,7 @@ class PolicyTraining(Training):
         tasks, gains = self.course.held_out, list[float]()
         if self.examination is None:
             size = int(np.clip(VALIDATION_CELLS // max(*self.view.shape(*tasks), 1) ** 2, 1, len(tasks)))
-            self.examination = Arena(self.view, tasks, size, 1)
+            self.examination = Arena(self.view, tasks, size, 1, self.course.over)
         arena, policy, rng = self.examination, self.examined(weights), np.random.default_rng(0)
         for first in range(0, len(tasks), arena.size):
             arena.seat(range(first, min(first + arena.size, len(tasks))))
@@ -169,18 +167,13 @@ class _Practising(Paced):
     def __init__(self, training: PolicyTraining, first: Decoding) -> None:
         self.training, self.first, self.progress, self.rounds = training, first, 0.0, 0
         self.task, self.work = first.task, self._work()
+        training.room = first.room = self.room  # type: ignore[method-assign]
 
     def _work(self) -> Work:
         yield from self.first.greedy()
-        with contextlib.suppress(Cut):
-            while True:
-                yield from self.training.round(self.progress)
-                self.rounds += 1
-        yield from itertools.repeat(1)  # the run is over, and it is for the driver to say why
-
-    def advance(self, limit: int) -> None:
-        self.training.room = lambda: limit - self.spent()
-        super().advance(limit)
+        while True:
+            yield from self.training.round(self.progress)
+            self.rounds += 1
 
     def pace(self, begin: float, end: float, evaluations: int) -> None:
         self.progress = begin

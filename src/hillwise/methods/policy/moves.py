@@ -13,7 +13,18 @@ from hillwise.core.task import Candidate, Task
 from hillwise.methods.local.penalty import Penalty
 from hillwise.methods.local.search import LocalSearch
 from hillwise.methods.local.walk import Walk
-from hillwise.methods.policy.board import DEAD, EVALUATIONS, FIRST_LANE, RULE, SOLVED, Board, Game, Play, Shape
+from hillwise.methods.policy.board import (
+    DEAD,
+    EVALUATIONS,
+    FIRST_LANE,
+    RULE,
+    SOLVED,
+    Board,
+    Game,
+    Play,
+    Shape,
+    new_tally,
+)
 
 START, FIRST_ROW = 1, 2
 SAMPLE = 32  # moves in a step
@@ -106,11 +117,12 @@ class MoveGame(Game):
         return FEATURES
 
     def __init__(self, task: Task, board: Board, lanes: int, slots: int, rng: np.random.Generator) -> None:
-        self.task, self.search, self.cost = task, LocalSearch(task, rng, START + lanes), 2 + DRAWS * slots
+        self.task, self.search = task, LocalSearch(task, rng, START + lanes)
+        self.cost = self.stride = 2 + DRAWS * slots
         self.play = MovePlay(
             board,
             lanes,
-            np.array([0, 1]),
+            new_tally(1),
             self.search.walk,
             slots,
             steps=self.shape(task, slots, True).steps,

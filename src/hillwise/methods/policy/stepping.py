@@ -8,7 +8,7 @@ import numpy as np
 
 from hillwise.core.errors import InputError
 from hillwise.core.states import Rows, State
-from hillwise.methods.policy.board import DEAD, EVALUATIONS, FIRST_LANE, SOLVED, Play
+from hillwise.methods.policy.board import DEAD, EVALUATIONS, FIRST_LANE, KEPT, LIMIT, SOLVED, UNTRIED, Play
 from hillwise.methods.tree.steps import Tree
 
 ROOT, TRIAL, FIRST_ROW = range(3)
@@ -23,6 +23,8 @@ class StepPlay(Play):
     tree: Tree
     rows: Rows
     slots: int
+    window: int
+    """The most open variables that a step looks at."""
     keys: np.ndarray
     """(4, slots): PRIORITY, REWARD, BOUND and ESTIMATE of the candidates in hand."""
     data: np.ndarray
@@ -67,13 +69,13 @@ class StepPlay(Play):
         if board.left[lane] == 0:
             self.finish(lane)
             return
-        self.show(lane, state)
         if board.counts[lane] == 0:
             board.end(lane, DEAD)
+        elif self.shows:
+            self.show(lane, state)
 
     def show(self, lane: int, state: State) -> None:
-        if self.shows and self.board.counts[lane]:
-            self.describe(lane, state)
+        self.describe(lane, state)
 
     def finish(self, lane: int) -> None:
         self.board.end(lane, SOLVED)
@@ -87,17 +89,26 @@ class StepPlay(Play):
         earlier = board.counts[lane] if board.counts[lane] == board.left[lane] else 0
         board.counts[lane], board.left[lane] = 0, 0
         if self.free:
-            for variable in range(n):
-                board.open[lane, variable] = self.tree.problem.is_open(state, variable)
-                if board.open[lane, variable]:
-                    board.left[lane] += 1
-                    self.offer(lane, state, variable)
+            self.sweep(lane, state)
         else:
             variable = self.tree.variable(state, int(board.depths[lane]))
             if variable >= 0:
                 board.left[lane] = n - board.depths[lane]
                 if self.ranked or not (self.ordering and self.shortened(lane, state, variable, earlier)):
                     self.offer(lane, state, variable)
+
+    def sweep(self, lane: int, state: State) -> None:
+        """Offer the open variables; of too many, those that follow the last one chosen. `left` is then an estimate."""
+        board, n = self.board, len(self.tree.sizes)
+        variable, seen, found = board.ends[lane, 1] + 1 if self.window < n else 0, 0, 0
+        while seen < n and found < self.window:
+            variable = variable if variable < n else 0
+            board.open[lane, variable] = self.tree.problem.is_open(state, variable)
+            if board.open[lane, variable]:
+                found += 1
+                self.offer(lane, state, variable)
+            variable, seen = variable + 1, seen + 1
+        board.left[lane] = found * n // max(1, seen)
 
     def shortened(self, lane: int, state: State, variable: int, earlier: int) -> bool:
         """The `earlier` candidates were all the elements to place. If just one has gone, list the rest and say so."""
@@ -160,17 +171,28 @@ class TryingPlay(StepPlay):
     """For a problem that describes nothing. It is a class apart because naming `bound` makes a problem set it up."""
 
     def show(self, lane: int, state: State) -> None:
-        self.attempt(lane)
-        if self.board.counts[lane]:
-            self.describe(lane, state)
-            for key in range(REWARD, ESTIMATE + 1):
-                self.compare(lane, key, self.board.features.shape[2] - 1 - ESTIMATE + key)
+        self.tally[UNTRIED], self.tally[KEPT] = self.board.counts[lane], 0
 
-    def attempt(self, lane: int) -> None:
-        """Try each candidate on a copy of the state, and drop the dead ends."""
-        board, tree, keys, trial, kept = self.board, self.tree, self.keys, self.rows.at(TRIAL), 0
+    def try_on(self, lane: int) -> None:
+        board, tally = self.board, self.tally
+        count = min(tally[UNTRIED], tally[LIMIT] - tally[EVALUATIONS])
+        self.attempt(lane, board.counts[lane] - tally[UNTRIED], count)
+        tally[UNTRIED] -= count
+        if tally[UNTRIED]:
+            return
+        board.counts[lane] = tally[KEPT]
+        if tally[KEPT] == 0:
+            board.end(lane, DEAD)
+            return
+        self.describe(lane, self.rows.at(self.row(lane)))
+        for key in range(REWARD, ESTIMATE + 1):
+            self.compare(lane, key, board.features.shape[2] - 1 - ESTIMATE + key)
+
+    def attempt(self, lane: int, first: int, count: int) -> None:
+        """Try these candidates on a copy of the state, and drop the dead ends."""
+        board, tree, keys, trial, kept = self.board, self.tree, self.keys, self.rows.at(TRIAL), self.tally[KEPT]
         depth = int(board.depths[lane]) + 1
-        for slot in range(board.counts[lane]):
+        for slot in range(first, first + count):
             number = int(board.numbers[lane, slot])
             self.rows.copy(TRIAL, self.row(lane))
             reward = tree.step(trial, number >> 32, number & 0xFFFF_FFFF)
@@ -183,7 +205,7 @@ class TryingPlay(StepPlay):
                     reward += tree.signed(tree.problem.estimate(trial, depth)) if depth < len(tree.sizes) else 0.0
                 keys[ESTIMATE, kept] = reward
                 kept += 1
-        board.counts[lane] = kept
+        self.tally[KEPT] = kept
 
     def compare(self, lane: int, key: int, column: int) -> None:
         """Write how far each candidate is behind the best, on a logarithmic scale."""

@@ -11,12 +11,13 @@ from hillwise.core.protocol import Problem, names_of, offers
 from hillwise.core.spaces import Permutation, Space
 from hillwise.core.states import Rows, require_state
 from hillwise.core.task import Candidate, Task
-from hillwise.methods.policy.board import RULE, Board, Game, Shape, standardised
+from hillwise.methods.policy.board import RULE, Board, Game, Shape, new_tally, standardised
 from hillwise.methods.policy.stepping import FIRST_ROW, StepPlay, TryingPlay
 from hillwise.methods.tree.steps import Tree, decoded
 
 SHORTLIST = 8  # candidates, where a priority tells which to keep
 MOST_SLOTS, MOST_ACTIONS = 10_000, 10**7
+LOOKS, NARROWEST = 2**25, 32  # at open variables: about the most in an episode, and the fewest in a step
 
 
 def _space(task: Task) -> Space:
@@ -75,14 +76,15 @@ class StepGame(Game):
         describes = shows and offers(problem, "action_features")
         shows_data = shows and offers(problem, "elements") and not describes
         tries = shows and not (describes or shows_data)
-        self.cost = 1 + slots * tries
+        self.cost, self.costly = 1 + slots * tries, tries or not task.offers("step")
         self.play = (TryingPlay if tries else StepPlay)(
             board,
             lanes,
-            np.array([0, not task.offers("step")], np.int64),
+            new_tally(not task.offers("step")),
             self.tree,
             Rows.holding(self.root, FIRST_ROW + lanes),
             slots,
+            window=max(NARROWEST, LOOKS // max(1, len(self.tree.sizes))),
             keys=np.zeros((4, slots)),
             data=self.elements if shows_data else np.zeros((0, 0), np.float32),
             openings=self._openings() if lanes > 1 else np.zeros(0, np.int64),

@@ -60,8 +60,8 @@ class Ranking(PolicyTraining):
         self.cells = cells = max(1, shape.steps) * shape.slots
         lanes = min(max(CELLS // cells, least), MOST_LANES)
         size = min(lanes // least, len(course.tasks))
-        self.arena, self.rounds = Arena(self.view, course.tasks, size, lanes // size, course.pool, course.workers), 0
-        self.lessons = Lessons(options, course, self.arena)
+        self.arena = Arena(self.view, course.tasks, size, lanes // size, course.over, course.pool, course.workers)
+        self.lessons, self.rounds = Lessons(options, course, self.arena), 0
         self.ranker = Ranker.of(options, self.features, None, course.workers)
 
     @property

@@ -25,6 +25,8 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 import hillwise as hw
 from benchmarks.harness import table, timed
 
@@ -43,6 +45,7 @@ INSTANCES = {
     "trap": ("blocks:n=8,k=4", "blocks:n=10000"),
     "sort": ("random:n=5", "random:n=1000"),
     "user": ("random:n=9", "random:n=10000"),
+    "slow": ("random:n=3", "random:n=30"),
 }
 MANY, COUNT = {"mis": "er:n=12,p=0.3", "knapsack": "uniform:n=12"}, 10_000
 SECONDS = {"tiny": 0.05, "large": 1.0}
@@ -50,6 +53,27 @@ LONGEST_WAIT, MOST_MEGABYTES = 0.2, 1000
 PATIENCE = 1.5  # seconds of processor time past the limit, after which a run is ended
 ADDRESS_SPACE = 12 * 2**30
 FORK = multiprocessing.get_context("fork")
+
+
+@dataclass
+class Slow:
+    """It does not compile, and past the tiny size each call takes 5 ms."""
+
+    aims: np.ndarray
+    sense = "min"
+
+    def space(self):
+        return hw.Integers([20] * len(self.aims))
+
+    def objective(self, x):
+        end = time.perf_counter() + 0.005 * (len(x) > 3)
+        while time.perf_counter() < end:
+            pass
+        return np.abs(x - self.aims).sum()
+
+    @classmethod
+    def generate(cls, rng, n):
+        return cls(rng.integers(20, size=n))
 
 
 @dataclass
@@ -162,7 +186,7 @@ def forked(cell, instance, work=solving, watching=Watch):
 
 
 def cells_of(problem, methods, seconds):
-    kind = TEAM if problem == "user" else problem
+    kind = {"user": TEAM, "slow": Slow}.get(problem, problem)
     sources = dict(zip(SECONDS, INSTANCES[problem], strict=True))
     instances = {size: hw.read(kind, sources[size])[0] for size in seconds}
     (spare,), cells = hw.read(type(next(iter(instances.values()))), sources["tiny"]), []
@@ -232,10 +256,7 @@ def main(arguments=()):
     parser.add_argument("--seconds", type=float, default=SECONDS["large"], help="the limit on a large instance")
     parser.add_argument("--processes", type=int, default=2, help="problems that are surveyed at once")
     parser.add_argument("--all", action="store_true", help="also print every run")
-    parser.add_argument("--cpu", action="store_true", help="limit and measure by processor time, on a busy machine")
     options = parser.parse_args(arguments)
-    if options.cpu:
-        time.perf_counter = time.thread_time  # before hillwise takes hold of it; a timer makes process_time coarse
     os.environ["OMP_NUM_THREADS"] = "1"  # a pool of threads does not survive a fork
     logging.getLogger("hillwise").setLevel(logging.ERROR)
     from hillwise.methods import METHODS

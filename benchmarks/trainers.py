@@ -13,7 +13,6 @@ import math
 import os
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -98,10 +97,7 @@ def main(arguments=()):
     parser.add_argument("names", nargs="*", help="trainers, problems and parts; by default all of each")
     parser.add_argument("--processes", type=int, default=2, help="problems that are surveyed at once")
     parser.add_argument("--all", action="store_true", help="also print every run")
-    parser.add_argument("--cpu", action="store_true", help="limit and measure by processor time, on a busy machine")
     options = parser.parse_args(arguments)
-    if options.cpu:
-        time.perf_counter = time.process_time  # before any module of hillwise takes hold of it
     os.environ["OMP_NUM_THREADS"] = "1"  # a pool of threads does not survive a fork
     logging.getLogger("hillwise").setLevel(logging.ERROR)
     from hillwise.methods.catalogue import TRAINERS

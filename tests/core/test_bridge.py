@@ -115,6 +115,42 @@ def test_what_does_not_compile_runs_in_python_and_names_the_line(caplog):
     assert "\n" not in note
 
 
+def with_none(x):
+    first = None
+    for at in range(len(x)):
+        first = at if first is None else first
+    return x.sum() + x[first] - x[0]
+
+
+def with_generator(x):
+    return sum(bit for bit in x)
+
+
+def with_clip(x):
+    return x.sum().clip(0, 4)
+
+
+def with_strict(x):
+    total = 0
+    for bit, same in zip(x, x, strict=True):
+        total += bit * same
+    return total
+
+
+@pytest.mark.parametrize(
+    ("objective", "hint"),
+    [
+        (with_none, "in place of None"),
+        (with_generator, "generator expressions"),
+        (with_clip, "np.maximum"),
+        (with_strict, "leave out strict="),
+    ],
+)
+def test_a_refusal_comes_with_advice(caplog, objective, hint):
+    assert best(objective).value == 4
+    assert hint in caplog.text.partition("Hint:")[2]
+
+
 def test_an_objective_that_counts_its_calls_sees_them_all():
     class Counting:
         sense, calls = "max", 0

@@ -93,9 +93,12 @@ def test_schemata_finds_the_optimum_of_p08(data):
 
 
 def test_the_papers_preset_makes_one_child_for_each_selection_and_does_worse():
-    ours, theirs = (hw.solve(trap(50), "schemata", evaluations=8000, preset=name) for name in ("default", "paper"))
-    assert theirs.details["nodes"] == 8000 // 400  # the root too has one simulation
-    assert theirs.value < ours.value
+    ours, theirs = (
+        [hw.solve(trap(50), "schemata", evaluations=40_000, preset=name, seed=seed) for seed in range(10)]
+        for name in ("default", "paper")
+    )
+    assert theirs[0].details["nodes"] == 40_000 // 400  # the root too has one simulation
+    assert sum(run.value for run in theirs) < sum(run.value for run in ours) - 10
 
 
 def test_the_listed_schemata_tell_the_truth_and_can_be_drawn():

@@ -49,7 +49,6 @@ SAMPLED = {
     "ppo": ("sort", "knapsack", "mis", "maxcut", "tsp", "hp", Auction, Jobs),
 }
 """Compiling every pair takes long, so these methods meet only some problems unless EVERY_PAIR=1 is set."""
-UNCOMPILED = {("tsp", "linkage")}  # it calls the referee, which is written for NumPy
 SETTLING = {"ppo", "actor-critic", "dqn"}  # on one policy, which need not be the best
 COMPLETE = {"exact", "diagram", "auto"}
 
@@ -90,7 +89,7 @@ def test_answers_and_bounds_are_sound_at_every_stop(problem, method):
     instance, best = small(problem)
     for evaluations in (0, 1, 2, 3, 5, 8, 13, 30, 100, 400):
         result = hw.solve(instance, method, evaluations=evaluations, seed=evaluations)
-        assert result.compiled or (problem, method) in UNCOMPILED
+        assert result.compiled
         assert result.evaluations <= evaluations
         assert_sound(instance, best, result)
 
@@ -112,7 +111,7 @@ def test_enough_work_finds_the_optimum(problem, method):
 def test_compiled_and_uncompiled_runs_are_the_same(problem, method):
     instance, _ = small(problem)
     fast, slow = (hw.solve(instance, method, evaluations=600, seed=3, compiled=mode) for mode in (True, False))
-    assert (fast.compiled, slow.compiled) == ((problem, method) not in UNCOMPILED, False)
+    assert (fast.compiled, slow.compiled) == (True, False)
     same = ("value", "bound", "solution", "status", "stop", "evaluations")
     assert [fast.to_dict()[key] for key in same] == [slow.to_dict()[key] for key in same]
 

@@ -117,6 +117,20 @@ def test_a_proof_that_runs_out_of_memory_keeps_a_true_bound(monkeypatch):
     assert (result.stop, result.bound >= best) == ("memory", True)
 
 
+@pytest.mark.parametrize("method", ["auto", "random", "anneal", "linkage"])
+def test_a_search_does_not_draw_what_its_user_hid_with_the_same_seed(method):
+    hidden = np.random.default_rng(0).integers(20, size=30)
+    space = hw.Integers([20] * 30)
+    assert hw.minimize(lambda x: np.abs(x - hidden).sum(), space, method, evaluations=5, compiled=False).value > 50
+
+
+def test_options_and_limits_may_come_from_numpy():
+    plain, width = hw.solve(graph(), "beam", width=100, evaluations=5000, workers=1), np.int8(100)
+    limits = {"evaluations": np.int64(5000), "workers": np.int64(1), "seed": np.int64(0)}
+    assert trace(hw.solve(graph(), hw.Beam(width=width), **limits)) == trace(plain)
+    assert hw.bound(graph(), width).relaxed == hw.bound(graph(), 100).relaxed
+
+
 def test_a_callback_sees_improvements_and_can_stop_the_run():
     problem, seen = graph(), []
 

@@ -41,7 +41,8 @@ def test_a_fit_alone_carries_over(method, function):
     unseen = packings(200, count=6, seed=1)
     trained, untrained = (mean_bins(unseen, method, model=m, weights="frozen") for m in (model, model.untrained()))
     assert trained < untrained - 1
-    assert hw.solve(unseen[0], model=model, evaluations=1000).details["weights"].keys() == set(model.features)
+    annealed = hw.solve(unseen[0], "anneal", model=model, evaluations=1000)
+    assert annealed.details["weights"].keys() == set(model.features)
 
 
 @pytest.mark.parametrize("first", [10_000, 150_000])

@@ -12,8 +12,6 @@ from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any
 
-import numpy as np
-
 from hillwise.core.budget import Budget, Terms
 from hillwise.core.derived.scorer import objective_failure, scorers
 from hillwise.core.errors import ObjectiveError
@@ -138,7 +136,11 @@ class Driver:
             self.teams.append(Team(opening, OPENING_SHARE * team.share, 0.0))
 
     def _close(self, stop: str) -> None:
-        """Gather what was found since the last round. After a failure only the scorers' own records can be trusted."""
+        """Gather what was found since the last round.
+
+        After a failure only the scorers' own records can be trusted. They also serve a construction that had no time to
+        end, since each state of derived steps is a whole solution.
+        """
         searches = [(team.method, search) for team in self.teams for search in team.searches]
         with contextlib.suppress(KeyboardInterrupt):
             for _, search in searches:
@@ -147,7 +149,7 @@ class Driver:
         for method, search in searches:
             if (method.batches or stop == "memory") and (found := search.best(best)) and found.beats(best):
                 best, self.finder = found, search
-        if stop in ("", "error", "interrupt") or not searches:
+        if stop in ("", "error", "interrupt") or not searches or not best or best.violation:
             for found in self.task.scored:
                 best = found if found.beats(best) else best
             for scorer in scorers(self.task):
@@ -191,7 +193,7 @@ class Driver:
                 worth = team.worked >= LEAST_WORK and budget.evaluations - self.evaluations >= (count + 1) * LEAST_WORK
             if not worth:
                 return False
-        began, rng = budget.elapsed(), np.random.default_rng([self.seed, self.teams.index(team), count])
+        began, rng = budget.elapsed(), self.task.terms.rng(self.teams.index(team), count)
         team.workers.append(Worker(team.method.start(self.task, rng, count)))
         team.hiring += budget.elapsed() - began
         return True

@@ -4,10 +4,9 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,9 @@ from hillwise.core.scorecard import Scorecard, bind_scorecard
 from hillwise.core.task import Candidate, Task, slack
 
 SLOW_SECONDS = 0.002  # a call that takes this long is worth handing to another thread or process
-TRIAL_SECONDS = 0.05  # spent on calls before they go to a pool, so that one stalled call does not decide
+TRIAL_SECONDS = 0.05  # spent on timing calls before they count as slow
+LONGEST_STALL = 0.5  # seconds of one call that may be due to a busy machine or to set-up, and so decide nothing
+TRIAL_CALLS = 3
 
 
 class Oracle:
@@ -31,7 +32,8 @@ class Oracle:
         self.evaluations, self.best_at, self.goal = 0, 0, math.inf
         self.xs, self.scores, self.done = np.empty((0, len(task.space)), np.int64), np.empty((0, 2)), 0
         self.card: Scorecard | None = None
-        self.compiled: Bound | None = None
+        self.run: Bound | None = None
+        """The card's code, if it compiles."""
         self.pool: Executor | None = None
         self.work: Callable = partial(call, task.problem)
         self.running: deque[Future] = deque()
@@ -58,12 +60,10 @@ class Oracle:
         if self.pool is not None:
             self._submit(limit)
             self._receive()
-        elif self.card and self.compiled and self.times is None:
-            self._score_compiled(limit - self.evaluations)
         elif self.times is not None:
             self._trial(self.times)
         else:
-            self._accept(self.task.candidate(self.xs[self.done]))
+            self._score_here(limit - self.evaluations)
 
     def adopt(self, known: list[Candidate]) -> None:
         """Count solutions that were scored before the search began, as a batch that is done."""
@@ -75,7 +75,7 @@ class Oracle:
         """Compile the objective if it can be. This needs one solution scored, to tell the number of rules."""
         if self.pool is None and self.best and self.best.verdict:
             self.card, run = bind_scorecard(self.task, self.best)
-            self.compiled = run if run.compiled else None
+            self.run = run if run.compiled else None
             self.times = [] if self.terms.workers > 1 else None
 
     def close(self, wait: bool, cancel: bool) -> None:
@@ -103,10 +103,13 @@ class Oracle:
         best = self.best
         return not best or (-found.violation, found.gain) > (-best.violation, best.gain + slack(best.gain))
 
-    def _score_compiled(self, count: int) -> None:
-        card: Any = self.card
+    def _score_here(self, count: int) -> None:
+        """Up to `count` solutions in compiled code, or else one."""
+        if not (self.run and (card := self.card)):
+            self._accept(self.task.candidate(self.xs[self.done]))
+            return
         card.load(self.xs[self.done : self.done + count], self.goal)
-        self.compiled()  # type: ignore[misc]
+        self.run()
         self.scores[self.done : self.done + card.at] = card.scores[: card.at]
         if (top := card.scorer.best(self.best)) and self._improves(top):
             gains, violations = card.scores[: card.at].T
@@ -118,13 +121,13 @@ class Oracle:
     def _trial(self, times: list[float]) -> None:
         """Time a call. Only compiled code goes to threads unasked: other code may write to a file or keep state."""
         began = time.perf_counter()
-        self._score_compiled(1) if self.compiled else self._accept(self.task.candidate(self.xs[self.done]))
+        self._score_here(1)
         times.append(time.perf_counter() - began)
         if times[-1] < SLOW_SECONDS:
             self.times = None
-        elif sum(times) >= TRIAL_SECONDS * (1 if len(times) > 1 else 10):
+        elif _conclusive(times):
             self.times = None
-            if self.compiled:
+            if self.run:
                 self.pool, self.work = ThreadPoolExecutor(self.terms.workers), self._score_on_thread
             else:
                 warn_once(
@@ -134,7 +137,7 @@ class Oracle:
     def _score_on_thread(self, x: np.ndarray) -> Candidate:
         if not hasattr(self.local, "card"):
             self.local.card = Scorecard.of(self.task, self.card.scorer.figures)  # type: ignore[union-attr]
-            self.local.run = self.compiled.rebound(self.local.card)  # type: ignore[union-attr]
+            self.local.run = self.run.rebound(self.local.card)  # type: ignore[union-attr]
         card = self.local.card
         card.load(x[None])
         self.local.run()
@@ -172,22 +175,43 @@ def seconds_per_call(task: Task, cheap: float) -> float:
 
     The solutions are kept in `task.scored`, so that a slow call is not wasted.
     """
-    rng, cost = np.random.default_rng(task.terms.seed), math.inf
-    for attempt in range(3):
-        x = task.space.sample(rng) if attempt or task.scored else task.initial(rng)
-        if any(np.array_equal(x, found.x) for found in task.scored):
-            continue
-        began = time.perf_counter()
-        task.scored.append(task.candidate(x))
-        if (cost := min(cost, time.perf_counter() - began)) < cheap:
-            return cost
-        if cost > TRIAL_SECONDS or task.terms.over():
+    trials, times = _plain_calls(task), list[float]()
+    for seconds in trials:
+        times.append(seconds)
+        if seconds < cheap:
+            return seconds
+        if seconds > TRIAL_SECONDS or task.terms.over():
             break
-    card, run = bind_scorecard(task, task.scored[0])
-    for _ in range(2 * run.compiled):
-        card.load(task.scored[0].x[None])
+    cost, (card, run) = min(times, default=math.inf), bind_scorecard(task, task.scored[0])
+    if run.compiled:
+        trials, times = _compiled_calls(card, run, task.scored[0].x), []
+    elif _conclusive(times) or task.terms.over():
+        return cost
+    for seconds in trials:
+        times.append(seconds)
+        if seconds < cheap or _conclusive(times) or task.terms.over():
+            break
+    return min([cost, *times])
+
+
+def _plain_calls(task: Task) -> Iterator[float]:
+    rng = task.terms.rng()
+    for _ in range(TRIAL_CALLS):
+        x = task.space.sample(rng) if task.scored else task.initial(rng)
+        if not any(np.array_equal(x, found.x) for found in task.scored):
+            began = time.perf_counter()
+            task.scored.append(task.candidate(x))
+            yield time.perf_counter() - began
+
+
+def _compiled_calls(card: Scorecard, run: Bound, x: np.ndarray) -> Iterator[float]:
+    for _ in range(TRIAL_CALLS):
+        card.load(x[None])
         began = time.perf_counter()
         run()
-        if (cost := min(cost, time.perf_counter() - began)) > TRIAL_SECONDS:
-            break
-    return cost
+        yield time.perf_counter() - began
+
+
+def _conclusive(times: list[float]) -> bool:
+    """Whether these slow calls are enough to go by."""
+    return sum(times) >= (TRIAL_SECONDS if len(times) > 1 else LONGEST_STALL)

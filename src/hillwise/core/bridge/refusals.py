@@ -17,7 +17,7 @@ ADVICE = {
     r"yield in a closure": f"generator expressions do not compile; {LOOP}",
     r"name 'super'": "move the shared code into a method with another name, and call that",
     r"of type Module|unsupported NumPy function|Untyped global name": f"use arrays and numbers there, or {LOOP}",
-    r"cannot use '\w+' of type \w+ |reflected (list|set)": FIELD,
+    r"cannot use '(?!clip)\w+' of type \w+ |reflected (list|set)": FIELD,
     r"getitem\(.*array\(.*\), float": "an index must be whole; use int(), or keep indices in an array of their own",
     r"Cannot unify|Can't unify": "a variable or a return value must keep one type",
     r"Exception object": "test for the case with an if",

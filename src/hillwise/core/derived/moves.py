@@ -59,8 +59,8 @@ class DerivedMoves(Kernel):
 
     def delta(self, state: Scored, move: int) -> float:
         copy(state.scratch, state.x)
-        kind, i = divmod(move // self.width, len(self.sizes))
-        if not self.change(state.scratch, kind, i, move % self.width):
+        kind, i, j = self.parts(move)
+        if not self.change(state.scratch, kind, i, j):
             return math.nan
         self.pending = self.scorer.score(state.scratch)
         change = self.pending - float(state.value[0])
@@ -94,6 +94,11 @@ class DerivedMoves(Kernel):
 
     def number(self, kind: int, i: int, j: int) -> int:
         return (kind * len(self.sizes) + i) * self.width + j
+
+    def parts(self, move: int) -> tuple[int, int, int]:
+        """The inverse of `number`."""
+        kind, i = divmod(move // self.width, len(self.sizes))
+        return kind, i, move % self.width
 
 
 @dataclass
@@ -142,8 +147,8 @@ class Reassignments(DerivedMoves):
         return self.number(0, i, (value + distance) % size)
 
     def touched(self, state: Scored, move: int) -> tuple[int, int]:
-        kind, i = divmod(move // self.width, len(self.sizes))
-        return i, move % self.width if kind else i
+        kind, i, j = self.parts(move)
+        return i, j if kind else i
 
 
 @dataclass(kw_only=True)
@@ -166,12 +171,13 @@ class Repairs(Reassignments):
         return self.new_value(x, i, rng)
 
     def violation_after(self, state: Scored, move: int) -> np.ndarray:
-        self.clues.tried(move // self.width % len(self.sizes), self.scorer.figures)
+        _, i, _ = self.parts(move)
+        self.clues.tried(i, self.scorer.figures)
         return self.scorer.figures
 
     def apply(self, state: Scored, move: int) -> None:
-        kind, i = divmod(move // self.width, len(self.sizes))
-        self.clues.made(move % self.width - i, kind, self.scorer.figures)
+        kind, i, j = self.parts(move)
+        self.clues.made(j - i, kind, self.scorer.figures)
         self.adopt(state)
 
 
@@ -199,7 +205,8 @@ class Reorderings(DerivedMoves):
         return self.number(rng.below(3), i, (i + 1 + rng.below(n - 1)) % n)
 
     def touched(self, state: Scored, move: int) -> tuple[int, int]:
-        return int(state.x[move // self.width % len(self.sizes)]), int(state.x[move % self.width])
+        _, i, j = self.parts(move)
+        return int(state.x[i]), int(state.x[j])
 
 
 def derive_moves(task: Task, verdict: Verdict) -> Flips | Reassignments | Reorderings:

@@ -65,7 +65,7 @@ class Scorer(Kernel):
     def best(self, beating: Candidate | None) -> Candidate | None:
         """Python. The best solution scored, if it beats the one given."""
         _, _, gain, excess = self.record.tolist()
-        better = excess < math.inf and (beating is None or (-excess, gain) > (-beating.violation, beating.gain))
+        better = excess < math.inf and Candidate(self.best_x, gain, excess).beats(beating)
         return Candidate(self.best_x.copy(), gain, excess) if better else None
 
 
@@ -79,6 +79,11 @@ def objective_failure(task: Task, error: Exception) -> ObjectiveError | None:
         return error
     busy = next((scorer for scorer in scorers(task) if scorer.record[BUSY]), None)
     return ObjectiveError.of(explain(error), busy.latest, error) if busy else None
+
+
+def corrected(total: float, exact: float) -> float:
+    """A sum of changes in the objective, or the exact value if a huge one on the way has cost the sum its digits."""
+    return total if abs(total - exact) <= min(1e-9 * abs(exact), 0.125) else exact
 
 
 def total_violation(figures: np.ndarray) -> float:

@@ -11,7 +11,7 @@ from hillwise.core.derived.scorer import Scorer
 from hillwise.core.spaces import Permutation
 from hillwise.core.task import Task
 
-VALUE, EXCESS, SLOPE = range(3)
+VALUE, EXCESS, SCALE = range(3)
 
 
 class Draft(NamedTuple):
@@ -50,9 +50,13 @@ class DerivedSteps(Kernel):
             x[self.position(x, variable, action)] = x[variable]
         x[variable] = action
         before, figures[VALUE] = figures[VALUE], self.scorer.score(x)
-        figures[EXCESS], figures[SLOPE] = self.scorer.excess(), max(figures[SLOPE], abs(figures[VALUE]))
+        figures[EXCESS], figures[SCALE] = self.scorer.excess(), max(figures[SCALE], abs(figures[VALUE]))
         return math.nan if variable == len(x) - 1 and figures[EXCESS] > 0 else figures[VALUE] - before
+
+    def value_of(self, state: Draft) -> float:
+        """What the rewards so far should sum to."""
+        return state.figures[VALUE]
 
     def estimate(self, state: Draft, depth: int) -> float:
         """Ranks states by their violation first."""
-        return -self.sign * 1e9 * state.figures[EXCESS] * max(state.figures[SLOPE], 1e-9)
+        return -self.sign * 1e9 * state.figures[EXCESS] * max(state.figures[SCALE], 1e-9)

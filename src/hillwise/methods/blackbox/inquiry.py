@@ -12,10 +12,12 @@ from hillwise.core.oracle import Oracle
 from hillwise.core.scorecard import GAIN, VIOLATION
 from hillwise.core.search import Search
 from hillwise.core.task import Candidate, Task
+from hillwise.methods.blackbox.foothold import foothold
 from hillwise.methods.blackbox.memory import MOST_REMEMBERED, Memory
 
 MOST_CELLS = 2**20  # solutions times variables in one piece of work, of about 10 ms
-ENUMERABLE = 20  # the base-2 logarithm of the most solutions that a search may run out of
+EXHAUSTIBLE = 20  # the base-2 logarithm of the most solutions that a search may run out of
+LARGE = 100  # variables, beyond which the way from an infeasible origin to a feasible solution takes many calls
 REPEATS_EACH, MOST_REPEATS = 8, 2000  # repeats that a new solution makes up for, and the most that may be owed
 
 Score = tuple[float, float]
@@ -38,12 +40,13 @@ class Inquiry(Search):
         self.most_rows = max(1, MOST_CELLS // max(1, len(task.space)))
         self.fresh = np.zeros(0, bool)
         """Which solutions of the last batch were new."""
-        small = task.space.log2_count() <= ENUMERABLE
+        small = task.space.log2_count() <= EXHAUSTIBLE
         self.size = round(2 ** task.space.log2_count()) if small else math.inf
         self.forgiven = 1 if expected >= self.size else REPEATS_EACH  # the order matters little if all will be scored
         self.unseen = task.space.each() if small else (task.space.sample(rng) for _ in itertools.count())
         known = task.scored or ([] if self.oracle.pool else [task.candidate(task.initial(rng))])
         self.origin = known[0].x if known else task.initial(rng)
+        """The solution from which plans begin."""
         self.oracle.adopt(known)
         places, _ = self.memory.admit(self.oracle.xs)
         self.memory.scores[places] = self.oracle.scores
@@ -110,9 +113,14 @@ class Inquiry(Search):
             scores = as_scores((yield np.array(waiting)))
             waiting = [lane.send(score) for lane, score in zip(lanes, scores, strict=True)]
 
+    def _whole_plan(self) -> Plan[None]:
+        if len(self.space) > LARGE:
+            self.origin = yield from foothold(self.space, self.origin)
+        yield from self.plan()
+
     def _steps(self) -> Iterator[None]:
         """Gives way whenever the oracle has a batch to score."""
-        plan = self.plan()
+        plan = self._whole_plan()
         xs = next(plan)
         if not len(self.memory):  # as without a pool, the origin comes first; but here it need not be waited for
             scores, fresh = yield from self._score(np.vstack([self.origin, xs]))

@@ -12,9 +12,9 @@ from hillwise.core.bridge import compile_clock
 from hillwise.core.search import Method, Search
 from hillwise.core.task import Task
 from hillwise.methods.blackbox.inquiry import Inquiry, Plan
-from hillwise.methods.blackbox.mixing import Mixer, Point
+from hillwise.methods.blackbox.mixing import Mixer
 from hillwise.methods.blackbox.neighbours import Neighbours
-from hillwise.methods.blackbox.polynomial import Polynomial
+from hillwise.methods.blackbox.polynomial import Polynomial, as_complex
 from hillwise.methods.blackbox.probing import MOST_TERMS, Prober
 
 MOST_VALUES = 32  # of a variable, for the terms to be learned value by value
@@ -50,7 +50,7 @@ class Linking(Inquiry):
         walk = self.mixer.skirt if self.task.offers("violation") else self.mixer.wander
         plans, sizes = [walk(top), self.mixer.pyramid(top)], self.space.sizes
         if not self.neighbours.permutes and sizes.max() <= MOST_VALUES and (sizes - 1).sum() <= MOST_TERMS // 2:
-            self.prober = Prober(self, self._polynomial(top))
+            self.prober = Prober(self, Polynomial(top.x, sizes, as_complex(top.score), self.task.precision / 100))
             plans.append(self.prober.plan())
         waiting, owed, untested = [next(plan) for plan in plans], [0.0] * len(plans), 0.0
         while True:
@@ -61,10 +61,6 @@ class Linking(Inquiry):
             testing = self.prober.share(untested) if self.prober else 0.0
             shares = (1 - testing) / 2, (1 - testing) / 2, testing
             owed = [debt + cost * (shares[at] - (at == turn)) for at, debt in enumerate(owed)]
-
-    def _polynomial(self, base: Point) -> Polynomial:
-        lack, gain = base.score
-        return Polynomial(base.x, self.space.sizes, complex(gain, -lack), self.task.precision / 100)
 
     def learned(self) -> dict[str, Any]:
         if (prober := self.prober) and not prober.dense:

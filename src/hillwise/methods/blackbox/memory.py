@@ -49,16 +49,19 @@ class Memory:
         self.index = Index(
             np.zeros((1024, 2), np.int64), np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, bool)
         )
-        self.compiled: Bound | None = None
+        self.run: Bound | None = None
         self.scores = np.empty((512, 2))
         """Gain and violation, by place."""
 
     def __len__(self) -> int:
         return self.index.count
 
+    def key(self, x: np.ndarray) -> int:
+        return int(x.dot(self.multipliers))
+
     def place(self, x: np.ndarray) -> int:
         """-1 for a solution that has none."""
-        return self.index.slots.item(self.index.slot(int(x.dot(self.multipliers))), PLACE) - 1
+        return self.index.slots.item(self.index.slot(self.key(x)), PLACE) - 1
 
     def admit(self, xs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The place of each solution's score, and whether it is new. New ones take the next places."""
@@ -75,16 +78,16 @@ class Memory:
         if len(keys) <= FEW:
             index.run()
         else:
-            self.compiled = self.compiled or bind(index)
-            self.compiled()
+            self.run = self.run or bind(index)
+            self.run()
         return index.places, index.fresh
 
     def make_room(self, count: int) -> Iterator[None]:
         """For so many more solutions. It gives way between pieces, and the memory is of no use until it ends."""
         if (needed := len(self) + count) <= len(self.scores):
             return
-        long, old, keys = LONG_RUN < needed <= self.expected, self.index.slots, np.empty(len(self), np.int64)
-        capacity = 1 << (self.expected if long else max(needed, min(2 * needed, MOST_REMEMBERED))).bit_length()
+        wanted = self.expected if LONG_RUN < needed <= self.expected else max(needed, min(2 * needed, MOST_REMEMBERED))
+        capacity, old, keys = 1 << wanted.bit_length(), self.index.slots, np.empty(len(self), np.int64)
         for at in range(0, len(old), PIECE):
             used = old[at : at + PIECE][old[at : at + PIECE, PLACE] > 0]
             keys[used[:, PLACE] - 1] = used[:, KEY]

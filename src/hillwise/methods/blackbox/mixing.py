@@ -13,6 +13,7 @@ from hillwise.methods.blackbox.inquiry import Inquiry, Plan, Score, as_scores
 from hillwise.methods.blackbox.neighbours import Change, Neighbours
 
 MOST_CLUSTERED, MOST_COMPARED = 400, 200  # variables in one linkage tree, and solutions behind it
+MOST_MEMBERS = 500_000  # hashes of the solutions that have joined a level; then all are forgotten
 PRICE_STEP = 1.1
 DONORS = 8  # tried for one that differs in a group
 
@@ -103,13 +104,20 @@ class Mixer:
                 before, point = point, (yield from self.improve(point, self._grafts(point.x, level)))
                 if point.score > before.score:
                     self._add(point.x, height + 1)
-                    if 1 < len(changed := np.flatnonzero(point.x != before.x)) <= len(point.x) // 2:
-                        self.helpful[tuple(changed.tolist())] += 1
+                    self._credit(np.flatnonzero(point.x != before.x))
             point = yield from self.best_of([self.inquiry.space.sample(self.rng) for _ in self.inquiry.lanes])
             point = yield from self.climb(point)
 
+    def _credit(self, group: np.ndarray) -> None:
+        if 1 < len(group) <= len(self.inquiry.space) // 2:
+            self.helpful[tuple(group.tolist())] += 1
+        if len(self.helpful) > self.inquiry.most_rows:
+            self.helpful = Counter(dict(self.helpful.most_common(self.inquiry.most_rows // 2)))
+
     def _add(self, x: np.ndarray, height: int) -> None:
-        if (key := int(x.dot(self.inquiry.memory.multipliers))) not in self.members:
+        if len(self.members) >= MOST_MEMBERS:
+            self.members.clear()
+        if (key := self.inquiry.memory.key(x)) not in self.members:
             self.members.add(key)
             if height >= len(self.levels):
                 self.levels.append(deque(maxlen=MOST_COMPARED))

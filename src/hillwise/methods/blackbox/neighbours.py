@@ -42,13 +42,13 @@ class Mover(Kernel):
             self.move(self.x)
 
     def move(self, x: np.ndarray) -> None:
-        state, n = Scored(x, x, x), len(x)
+        state = Scored(x, x, x)
         if self.permutes:
-            rest, j = divmod(self.reorderings.pick(state, self.rng), self.reorderings.width)
-            self.reorderings.change(x, rest // n, rest % n, j)
+            kind, i, j = self.reorderings.parts(self.reorderings.pick(state, self.rng))
+            self.reorderings.change(x, kind, i, j)
         else:
-            rest, j = divmod(self.reassignments.pick(state, self.rng), self.reassignments.width)
-            self.reassignments.change(x, rest // n, rest % n, j)
+            kind, i, j = self.reassignments.parts(self.reassignments.pick(state, self.rng))
+            self.reassignments.change(x, kind, i, j)
 
 
 class Neighbours:

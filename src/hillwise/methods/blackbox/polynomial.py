@@ -9,6 +9,11 @@ Term = frozenset[int]
 """Changes, by their numbers. A change gives one variable one of the values that it does not have in the base."""
 
 
+def as_complex(score: tuple[float, float]) -> complex:
+    """From minus the violation, and the gain."""
+    return complex(score[1], -score[0])
+
+
 class Polynomial:
     """Values are complex, with the violation as the imaginary part, so that one sum serves both.
 

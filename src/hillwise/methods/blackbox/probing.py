@@ -15,7 +15,7 @@ from hillwise.core.bridge import Bound, bind
 from hillwise.core.random import Random
 from hillwise.methods.blackbox.descent import NONE, Descent
 from hillwise.methods.blackbox.inquiry import Inquiry, Lane, Plan, as_scores
-from hillwise.methods.blackbox.polynomial import Polynomial, Term
+from hillwise.methods.blackbox.polynomial import Polynomial, Term, as_complex
 
 TRIPLES = 6  # tested at the start; if half of them interact, nearly everything does
 SURE = 12  # large probes explained in a row, after which the terms count as complete
@@ -23,6 +23,7 @@ SPARSE = 40  # terms for each change, beyond which learning gets less and less o
 LEAST_RATE = 0.3  # of guesses that are right, below which random probes tell more
 EFFORT = 7  # evaluations that the rest of learning takes, for each probe that it would take to cover all pairs
 MOST_TERMS = 30_000  # passes over all terms are in Python, and must leave time to answer Ctrl-C
+MOST_GUESSES = 100_000  # of a kind; a new term can suggest one for each variable, and the oldest are tried last
 WORK_PER_TERM, WORK_PER_PROBE, LONGEST_WORK = 100_000, 3000, 3_000_000  # steps of `Descent`, of a few nanoseconds
 
 
@@ -30,7 +31,7 @@ WORK_PER_TERM, WORK_PER_PROBE, LONGEST_WORK = 100_000, 3000, 3_000_000  # steps 
 class Guesses:
     """Sets of one kind that may well be terms. They are tried for as long as enough of them are."""
 
-    waiting: deque[Term] = field(default_factory=deque)
+    waiting: deque[Term] = field(default_factory=lambda: deque(maxlen=MOST_GUESSES))
     rate: float = 0.5
 
     def take(self, rng: Random) -> Term | None:
@@ -42,11 +43,19 @@ class Prober:
         self.inquiry, self.polynomial, self.rng = inquiry, polynomial, inquiry.rng
         self.bits, self.options = Random.drawn_from(inquiry.rng), np.diff(polynomial.starts)
         self.free = np.flatnonzero(self.options)
-        self.size, self.explained, self.dense = 3.0, 0, False
+        self.size = 3.0
+        """The changes in a probe."""
+        self.explained = 0
+        """Large probes in a row."""
+        self.dense = False
+        """Whether nearly everything interacts."""
         self.cliques, self.paths = Guesses(), Guesses()
         self.descent: Descent | None = None
         self.run: Bound | None = None
-        self.work = self.modelled = 0
+        self.work = 0
+        """The steps that `descent` may still take."""
+        self.modelled = 0
+        """The terms that it was made from."""
 
     @property
     def complete(self) -> bool:
@@ -78,8 +87,8 @@ class Prober:
         polynomial, width = self.polynomial, max(32, len(self.inquiry.lanes))
         for some in (terms[at : at + width] for at in range(0, len(terms), width)):
             scores = as_scores((yield np.array([polynomial.solution(term) for term in some])))
-            for term, (lack, gain) in zip(some, scores, strict=True):
-                if not polynomial.explains(term, value := complex(gain, -lack)):
+            for term, value in zip(some, map(as_complex, scores), strict=True):
+                if not polynomial.explains(term, value):
                     self._add(term, value)
 
     def _lane(self) -> Lane[None]:
@@ -89,10 +98,10 @@ class Prober:
                 yield from self._account_for(proposal)
             for guesses in (self.cliques, self.paths):
                 if guess := guesses.take(self.bits):
-                    if not self.inquiry.recall(self.polynomial.solution(guess)):
-                        guesses.rate += ((yield from self._account_for(guess)) - guesses.rate) / 16
-                    else:
-                        yield from self._account_for(guess)
+                    new = not self.inquiry.recall(self.polynomial.solution(guess))
+                    right = yield from self._account_for(guess)
+                    if new:
+                        guesses.rate += (right - guesses.rate) / 16
                     break
             else:
                 yield from self._probe()
@@ -113,8 +122,8 @@ class Prober:
 
     def _unexplained(self, changes: Term) -> Lane[complex | None]:
         """The value, unless the terms give it."""
-        lack, gain = yield self.polynomial.solution(changes)
-        return None if self.polynomial.explains(changes, value := complex(gain, -lack)) else value
+        value = as_complex((yield self.polynomial.solution(changes)))
+        return None if self.polynomial.explains(changes, value) else value
 
     def _account_for(self, changes: Term) -> Lane[bool]:
         """Find a term within the set, if its value calls for one."""

@@ -20,7 +20,7 @@ from hillwise.methods.blackbox.schema import Schema
 Policy = Callable[[np.ndarray, np.ndarray, int], np.ndarray]
 """From the schemata's values (0 to 1), their visits and the visits of the root, to their priorities."""
 
-PRESETS = ("default", "paper")
+PRESETS = {"default": (0.5, 700), "paper": (0.003, 400)}  # exploration and samples
 LEAST_NEW = 0.25  # a descent ends where a smaller share of the samples is new
 LISTED, MOST_DRAWN = 10, 150  # schemata in a result: the best ones, and those of a whole network
 
@@ -50,7 +50,7 @@ class Schemata(Method):
     """The most schemata in memory, at about half a kilobyte each. A full network is replaced by a new one."""
 
     def __post_init__(self) -> None:
-        if self.preset not in PRESETS:
+        if self.preset not in tuple(PRESETS):
             raise unknown_name("preset", str(self.preset), PRESETS)
         if not callable(self.policy) and self.policy not in (known := ("ucp", "greedy", "uniform")):
             raise unknown_name("policy", str(self.policy), known)
@@ -68,9 +68,10 @@ class _Sampling(Inquiry):
 
     def __init__(self, options: Schemata, task: Task, rng: np.random.Generator) -> None:
         super().__init__(task, rng)
-        self.options, self.literal = options, options.preset == "paper"
-        samples = options.samples or (400 if self.literal else 700)
-        self.samples = min(samples, self.most_rows)
+        self.options, self.paper = options, options.preset == "paper"
+        exploration, samples = PRESETS[options.preset]
+        self.exploration = exploration if options.exploration is None else options.exploration
+        self.samples = min(options.samples or samples, self.most_rows)
         self.network = self.former = Network(options.network)
         self.winners = Elite.empty(len(task.space))
         """The best of the solutions that earlier descents ended with."""
@@ -87,7 +88,7 @@ class _Sampling(Inquiry):
 
     def _select(self) -> int:
         nodes, policy = self.network.nodes, self.options.policy
-        values = (nodes["total"] / np.maximum(nodes["samples"], 1) if self.literal else nodes["best"]) - self.low
+        values = (nodes["total"] / np.maximum(nodes["samples"], 1) if self.paper else nodes["best"]) - self.low
         values = np.clip(values / (self.high - self.low or 1), 0, 1)
         visits = np.maximum(nodes["visits"], 1)
         if callable(policy):
@@ -95,10 +96,9 @@ class _Sampling(Inquiry):
         elif policy == "uniform":
             priorities = self.rng.random(len(nodes))
         else:
-            weight = (0.003 if self.literal else 0.5) if self.options.exploration is None else self.options.exploration
             bonus = np.sqrt(math.log(visits[ROOT] + 1) / visits) * (policy == "ucp")
             # Every descent leaves a chain of schemata with one visit, whose bonus would keep the search down there.
-            priorities = values + weight * bonus / (1 if self.literal else (1.0 + nodes["order"]) ** 2)
+            priorities = values + self.exploration * bonus / (1 if self.paper else (1.0 + nodes["order"]) ** 2)
         return int(np.where(nodes["open"], np.nan_to_num(priorities), -np.inf).argmax())
 
     def _descend(self, node: int) -> Plan[None]:
@@ -118,9 +118,9 @@ class _Sampling(Inquiry):
                 break
             xs, scores = yield from self._simulate(schema, lineage)
             worn = (new := np.count_nonzero(self.fresh)) <= LEAST_NEW * len(xs)
-            if worn and self.literal:  # or it would select the same few solutions for ever, at no cost in evaluations
+            if worn and self.paper:  # or it would select the same few solutions for ever, at no cost in evaluations
                 network.table["open"][[parent, lineage.node]] = False
-            if worn or self.literal:
+            if worn or self.paper:
                 break
             if new < len(xs):  # old samples would lead to the old places
                 xs, scores = xs[self.fresh], scores[self.fresh]
@@ -142,7 +142,9 @@ class _Sampling(Inquiry):
         if not self.feasible and feasible.any():
             self.feasible, self.low, self.high = True, math.inf, -math.inf
             self.network.forget()
-        counted = values[feasible] if self.feasible else (values := -scores[:, VIOLATION])
+        if not self.feasible:
+            values = -scores[:, VIOLATION]
+        counted = values[feasible] if self.feasible else values
         self.low, self.high = counted.min(initial=self.low), counted.max(initial=self.high)
         self.network.back_up(lineage.members, np.where(feasible, values, self.low) if self.feasible else values)
         return xs, scores

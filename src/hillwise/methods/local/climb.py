@@ -15,7 +15,6 @@ from hillwise.methods.local.guidance import Shaped, ShapedSearch
 from hillwise.methods.local.walk import Walk
 
 CURRENT, ANCHOR = 1, 2
-LONG_CLIMB = 2048  # evaluations after which the rules' weights rise, while no feasible state has been met
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,8 +85,8 @@ class Climber(Kernel):
         if gain >= 0:
             walk.take(state, move)
         self.failures = 0 if gain > 0 else self.failures + 1
-        if self.walk.penalised and walk.evaluations % LONG_CLIMB == 0 and min(walk.violation, walk.least_violation) > 0:
-            walk.adapt()
+        if self.walk.penalised:
+            walk.press()
         return self.failures < self.patience
 
     def kick(self, state: State) -> None:
@@ -106,6 +105,7 @@ class Climber(Kernel):
         self.kicking, self.failures = self.kicking - 1, 0
 
     def settle(self) -> None:
+        """At a local optimum: keep the better of it and the anchor in both rows, and plan the next kick."""
         walk = self.walk
         walk.adapt()
         walk.record()
@@ -113,11 +113,14 @@ class Climber(Kernel):
             walk.appraise()  # type: ignore[attr-defined]
         lead = walk.score(CURRENT) - walk.score(ANCHOR) if self.anchored else math.inf
         noise = 1e-12 * abs(walk.value)
-        self.idle_kicks = 0 if (walk.value - self.peak if self.own_kick else lead) > noise else self.idle_kicks + 1
-        walk.copy(ANCHOR if lead >= 0 else CURRENT, CURRENT if lead >= 0 else ANCHOR)
+        progress = walk.value - self.peak if self.own_kick else lead
+        self.idle_kicks = 0 if progress > noise else self.idle_kicks + 1
+        worse, better = (ANCHOR, CURRENT) if lead >= 0 else (CURRENT, ANCHOR)
+        walk.copy(worse, better)
         self.anchored, self.failures, self.stuck = True, 0, self.idle_kicks >= self.most_kicks
         if self.own_kick:
-            self.peak, self.stalled = max(self.peak, walk.value), 0 if lead > noise else self.stalled + 1
+            self.peak = max(self.peak, walk.value)
+            self.stalled = 0 if lead > noise else self.stalled + 1
             self.anchored = self.stalled < self.stall
             self.kicking = 1 if self.anchored else self.shake
         else:
@@ -141,8 +144,7 @@ class _Climbing(ShapedSearch):
         self.run = task.bind(self.engine)
 
     def advance(self, limit: int) -> None:
-        if self.engine.stuck:
+        if (engine := self.engine).stuck:
             self.restart()
-            self.engine.stuck, self.engine.anchored, self.engine.kicking = False, False, 0
-            self.engine.peak = -math.inf
+            engine.stuck, engine.anchored, engine.kicking, engine.peak = False, False, 0, -math.inf
         super().advance(limit)

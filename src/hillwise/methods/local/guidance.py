@@ -1,4 +1,4 @@
-"""The Python side of a search with a value function: its features, where its weights come from, and its report."""
+"""The Python side of a search with a value function: its features, and where its weights come from."""
 
 import contextlib
 import math
@@ -16,14 +16,14 @@ from hillwise.core.task import Task
 from hillwise.learning.model import Model
 from hillwise.learning.trail import Trail
 from hillwise.learning.value import ValueFunction
-from hillwise.methods.local.guided import GuidedWalk
+from hillwise.methods.local.guided import LEFT, OBJECTIVE, VIOLATION, GuidedWalk
+from hillwise.methods.local.portrait import portrait
 from hillwise.methods.local.search import LocalSearch
 from hillwise.methods.local.trust import Trust
 
 TRAINERS = ("td", "rout", "stage")
 CHOICES = ("learned", "frozen", "random", "zero")
-OBJECTIVE, VIOLATION, LEFT = "objective", "violation", "steps left"
-MOST_FEATURES, PATH, GRID = 32, 128, 16
+MOST_FEATURES, PATH = 32, 128
 
 
 def own_features(problem: Problem) -> list[str]:
@@ -164,28 +164,6 @@ class Guidance:
         schedule[:] = 0
         schedule[:, 1 : 1 + count] = np.outer(sizes, direction * units / (np.linalg.norm(direction) or 1))
 
-    def report(self, function: ValueFunction) -> dict[str, Any]:
-        """The slopes of V over the size, the path, and V over the two features that moved it most on that path."""
-        walk, count = self.walk, len(self.names)
-        path = walk.path.points[: walk.path.count, :count]
-        middle = np.median(path, axis=0) if len(path) else function.centre
-        slopes = function.slopes(middle)
-        report = {
-            "weights": dict(zip(self.names, slopes.tolist(), strict=True)),
-            "path": dict(zip(self.names, path.T.tolist(), strict=True)),
-        }
-        if len(path) < 2 or count < 2:
-            return report
-        varies = (np.ptp(path, axis=0) > 1e-12) & (np.array(self.names) != LEFT)
-        pair = np.sort(np.lexsort((np.abs(slopes) * path.std(axis=0), varies))[-2:])
-        ranges = [(path[:, i].min(), path[:, i].max(), 0.05 * np.ptp(path[:, i]) or 1e-3) for i in pair]
-        across, up = (np.linspace(low - pad, high + pad, GRID) for low, high, pad in ranges)
-        points = np.tile(middle, (GRID, GRID, 1))
-        points[:, :, pair[0]], points[:, :, pair[1]] = across, up[:, None]
-        values = [[walk.size * function.at(point) for point in row] for row in points]
-        surface = {"features": [self.names[i] for i in pair], "x": across.tolist(), "y": up.tolist(), "value": values}
-        return report | {"surface": surface}
-
 
 class ShapedSearch(LocalSearch):
     """A search whose walk is guided if its options give it a value function."""
@@ -205,4 +183,4 @@ class ShapedSearch(LocalSearch):
             return {}
         function = self.guidance.walk.function
         function.weights[:] = self.guidance.walk.schedule.mean(axis=0)
-        return self.guidance.report(function)
+        return portrait(function, self.guidance.walk, self.guidance.names)

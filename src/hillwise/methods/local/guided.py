@@ -15,6 +15,7 @@ from hillwise.learning.value import ValueFunction
 from hillwise.methods.local.trust import Trust
 from hillwise.methods.local.walk import Walk
 
+OBJECTIVE, VIOLATION, LEFT = "objective", "violation", "steps left"  # the features that follow the problem's own
 WORTH = 3  # the column of the ledger that holds gamma V
 MOST_PASSED = 2**22  # variables that `measure` passes over in one call of an engine
 

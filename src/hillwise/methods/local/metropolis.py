@@ -38,7 +38,9 @@ class Metropolis(Kernel):
     worsening: int = 0
     accepted: int = 0
     loss: float = 0.0
-    """Of the last move in the block."""
+    """Of the last move that was scored."""
+
+    sifts = False  # see `Sifter`
 
     def begin(self, length: int) -> None:
         self.left, self.worsening, self.accepted = length, 0, 0
@@ -46,14 +48,18 @@ class Metropolis(Kernel):
         self.walk.cursor = self.walk.rng.below(self.walk.moves)
 
     def advance(self) -> None:
-        """Go on until the block or the walk ends."""
-        walk, state, before = self.walk, self.walk.state(), self.walk.evaluations
-        temperature, flat, gain = self.temperature, -FLAT * self.temperature, 0.0
-        for at in range(self.at, self.at + min(self.left, walk.limit - before)):
-            move = walk.next_move(state)
-            gain = walk.gain(state, move)
-            self.worsening += gain < flat
-            least = temperature * float(self.thresholds[at & (THRESHOLDS - 1)])
+        """Draw the moves that are left in the block, but no more than the walk has evaluations."""
+        walk, state = self.walk, self.walk.state()
+        temperature, flat, gain = self.temperature, -FLAT * self.temperature, -self.loss
+        end = self.at + min(self.left, walk.limit - walk.evaluations)
+        for at in range(self.at, end):
+            move, luck = walk.next_move(state), float(self.thresholds[at & (THRESHOLDS - 1)])
+            if self.sifts and self.skips(state, move, luck):  # type: ignore[attr-defined]
+                continue
+            gain, least = walk.gain(state, move), temperature * luck
+            self.worsening += (gain < flat) & (gain > -math.inf)  # no heat would make a forbidden move be taken
+            if self.sifts:
+                self.study(move, gain, gain >= least)  # type: ignore[attr-defined]
             if self.walk.guided:  # the thermostat counts as if there were no value function, whose scale is its own
                 self.accepted += (gain >= least) & (gain < flat)
                 if not walk.approves(state, move, gain - least):  # type: ignore[attr-defined]
@@ -64,9 +70,9 @@ class Metropolis(Kernel):
                 continue
             walk.take(state, move)
             if walk.arrived():
+                end = at + 1
                 break
-        self.at, self.left = self.at + walk.evaluations - before, self.left - walk.evaluations + before
-        self.loss = -gain
+        self.at, self.left, self.loss = end, self.left - (end - self.at), -gain
 
     def steer(self, share: float, speed: float) -> None:
         """After a block, move the temperature towards the one that accepts `share` of the worsening moves."""

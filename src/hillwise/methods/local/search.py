@@ -43,6 +43,7 @@ class LocalSearch(Search):
             picks=self.offers("pick"),
             nudges=self.offers("nudge"),
             penalised=self.offers("violation_after"),
+            derived=not task.offers("delta"),
         )
         self._place(x, verdict, state, range(1, rows + 1))
 
@@ -78,13 +79,15 @@ class LocalSearch(Search):
         self.evaluations = self.walk.evaluations
         self.finished = "target" if self.walk.arrived() else "" if self.walk.moves else "finished"
 
-    def best(self, beating: Candidate | None) -> Candidate | None:
+    def leader(self) -> tuple[int, float, float]:
+        """The row of the best state so far, its gain and its violation."""
         walk = self.walk
-        row, gain, violation = (
-            (walk.row, walk.value, walk.violation) if walk.leads() else (BEST, walk.best, walk.least_violation)
-        )
+        return (walk.row, walk.value, walk.violation) if walk.leads() else (BEST, walk.best, walk.least_violation)
+
+    def best(self, beating: Candidate | None) -> Candidate | None:
+        row, gain, violation = self.leader()
         if not Candidate(np.empty(0), gain, violation).beats(beating):
             return None
-        state = walk.rows.at(row)
+        state = self.walk.rows.at(row)
         x = self.problem.from_state(state) if self.offers("from_state") else state
         return Candidate(self.task.returned("from_state" if self.offers("from_state") else "apply", x), gain, violation)

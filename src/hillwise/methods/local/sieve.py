@@ -14,7 +14,7 @@ from hillwise.core.search import Method, Search
 from hillwise.core.states import State
 from hillwise.core.task import Task
 from hillwise.methods.local.anneal import Anneal, Annealing
-from hillwise.methods.local.metropolis import FLAT, THRESHOLDS, Metropolis, require_temperatures, thresholds
+from hillwise.methods.local.metropolis import Metropolis, require_temperatures, thresholds
 from hillwise.methods.local.walk import Walk
 
 RECALLED = ("always", "known", "lost", "lost much", "recent", "lost recently", "lost just now")
@@ -74,7 +74,7 @@ class Forecast(Kernel):
     def odds(self, walk: Walk, state: State, move: int) -> float:
         """Their logarithm."""
         inputs, past = self.inputs, self.past
-        slot = self.slot = scramble(move, 0) & (len(past) - 1)
+        slot = self.slot = scramble(int(move), 0) & (len(past) - 1)
         known = 1.0 if past[slot, KEY] == move + 1 else 0.0
         loss = min(-past[slot, GAIN] * self.coldness, 30.0) if past[slot, GAIN] < 0 else 0.0
         lost, recent = known * loss / (loss + 4), known * self.horizon / (self.horizon + self.taken - past[slot, TAKEN])
@@ -87,10 +87,14 @@ class Forecast(Kernel):
             total += self.weights[at] * inputs[at]
         return total
 
-    def learn(self, move: int, gain: float, chance: float, odds: float) -> None:
+    def remember(self, move: int, gain: float, taken: bool) -> None:
+        """The move of the last `odds`. Once it is taken, its number means something else, such as its own undoing."""
+        self.past[self.slot, KEY], self.past[self.slot, TAKEN] = 0 if taken else move + 1, self.taken
+        self.past[self.slot, GAIN] = gain if gain > -1e300 else -1e300
+        self.taken += taken
+
+    def learn(self, chance: float, odds: float) -> None:
         """From the move of the last `odds`."""
-        self.past[self.slot, KEY], self.past[self.slot, TAKEN] = move + 1, self.taken
-        self.past[self.slot, GAIN] = max(gain, -1e300) if gain == gain else -1e300
         error = chance - 1 / (1 + math.exp(min(-odds, 50.0)))
         for at in range(len(self.inputs)):
             slope = error * self.inputs[at]
@@ -112,32 +116,35 @@ class Sifter(Metropolis):
     chances: float = 1.0
     """The recent moves drawn, and the sum of their chances to be taken."""
     bar: float = -math.inf
+    """The log odds from which a move is always scored."""
+    odds: float = 0.0
+    """The log odds of the last move drawn."""
     skipped: int = 0
     """Since the last move that was scored."""
     all_skipped: int = 0
 
-    def advance(self) -> None:
-        walk, state, forecast = self.walk, self.walk.state(), self.forecast
-        temperature, flat = self.temperature, -FLAT * self.temperature
-        forecast.coldness = 1 / temperature if temperature > 1e-300 else forecast.coldness
-        while self.left > 0 and walk.running():
-            move, luck = walk.next_move(state), float(self.thresholds[self.at & (THRESHOLDS - 1)])
-            self.at, self.left = self.at + 1, self.left - 1
-            odds = forecast.odds(walk, state, move)
-            if luck > odds - self.bar and self.skipped < LONGEST_SKIP:
-                self.skipped, self.worsening = self.skipped + 1, self.worsening + 1
-                continue
-            gain = walk.gain(state, move)
-            self.worsening, self.loss = self.worsening + (gain < flat), -gain
-            chance = 1.0 if gain >= 0 else math.exp(gain / temperature) if gain > -30 * temperature else 0.0
-            forecast.learn(move, gain, chance, odds)
-            self.count(chance)
-            if gain >= temperature * luck:
-                self.accepted, forecast.taken = self.accepted + (gain < flat), forecast.taken + 1
-                walk.take(state, move)
-                forecast.past[forecast.slot, KEY] = 0  # it now means something else, such as its own undoing
+    sifts = True
+    plain_begin = Metropolis.begin
 
-    def count(self, chance: float) -> None:
+    def begin(self, length: int) -> None:
+        self.plain_begin(length)
+        if self.temperature > 1e-300:
+            self.forecast.coldness = 1 / self.temperature
+
+    def skips(self, state: State, move: int, luck: float) -> bool:
+        """The thermostat takes a skipped move for one that was refused."""
+        self.odds = self.forecast.odds(self.walk, state, move)
+        if luck > self.odds - self.bar and self.skipped < LONGEST_SKIP:
+            self.skipped, self.worsening = self.skipped + 1, self.worsening + 1
+            return True
+        return False
+
+    def study(self, move: int, gain: float, taken: bool) -> None:
+        """Learn from a move that was scored."""
+        temperature = self.temperature
+        chance = 1.0 if gain >= 0 else math.exp(gain / temperature) if gain > -30 * temperature else 0.0
+        self.forecast.remember(move, gain, taken)
+        self.forecast.learn(chance, self.odds)
         self.draws, self.chances = MEMORY * self.draws + self.skipped + 1, MEMORY * self.chances + chance
         self.all_skipped, self.skipped = self.all_skipped + self.skipped, 0
         if self.walk.evaluations & 63 == 0 and self.walk.evaluations > 256:

@@ -8,7 +8,7 @@ import numpy as np
 
 from hillwise.core.bridge import Kernel
 from hillwise.core.bridge.primitives import copy_row, store
-from hillwise.core.derived.scorer import total_violation
+from hillwise.core.derived.scorer import corrected, total_violation
 from hillwise.core.protocol import Problem
 from hillwise.core.random import Random
 from hillwise.core.states import Rows, State
@@ -16,6 +16,7 @@ from hillwise.methods.local.penalty import Penalty
 
 BEST = 0  # the row of the best state; engines use the rows from 1
 VALUE, NUDGED, VIOLATION = range(3)
+LONG_CLIMB = 2048  # evaluations after which the rules' weights rise, while no feasible state has been met
 
 
 @dataclass
@@ -33,6 +34,8 @@ class Walk(Kernel):
     picks: Final[bool]
     nudges: Final[bool]
     penalised: Final[bool]
+    derived: Final[bool]
+    """Whether the moves are derived from the space, so that a state knows its own value."""
 
     row: int = 1
     value: float = 0.0
@@ -93,6 +96,8 @@ class Walk(Kernel):
             self.keep()
         self.problem.apply(state, move)
         self.value += self.delta
+        if self.derived:
+            self.value = corrected(self.value, self.signed(state.value[0]))
         if self.nudges:
             self.nudged += self.nudge
         if self.penalised:
@@ -120,6 +125,11 @@ class Walk(Kernel):
     def adapt(self) -> None:
         if self.penalised:
             self.penalty.adapt(self.row)
+
+    def press(self) -> None:
+        """Under rules, call after each evaluation of a climb, which on a large instance may not end in time."""
+        if self.evaluations % LONG_CLIMB == 0 and min(self.violation, self.least_violation) > 0:
+            self.adapt()
 
     def record(self) -> None:
         """Bring the ledger up to date."""

@@ -130,8 +130,8 @@ class Agent(Kernel):
     def learn(self, steps: int, ended: bool) -> None:
         """Called once the action after `steps` steps is chosen."""
         if self.learning and (ended or not self.backward):
-            owed = 0.0
-            for t in range(steps - 1, -1 if self.backward else max(steps - 2, -1), -1):
+            owed, earliest = 0.0, 0 if self.backward else max(steps - 1, 0)
+            for t in range(steps - 1, earliest - 1, -1):
                 owed = self.update(t, owed)
 
     def outlook(self, t: int) -> float:

@@ -113,6 +113,8 @@ class StepEnvironment(ProblemEnvironment):
         self.tree.evaluations += 1
         self.decisions[self.variable], self.dead = action, not gain > -math.inf
         self.count_step(action, 0.0 if self.dead else gain)
+        if not self.dead:
+            self.gained = self.tree.gain_of(self.current(), self.gained)
         self.enter()
         return self.reward.pay(self)
 

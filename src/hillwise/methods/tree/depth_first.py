@@ -65,6 +65,7 @@ class DepthFirst(Kernel):
         if self.branches:
             self.values[depth] += tree.step(self.rows.at(depth), variable, 0)
         if not ceiling > tree.floor:
+            self.abandon()
             return ceiling
         child = self.rows.at(depth + 1)
         value += tree.step(child, variable, action)
@@ -95,6 +96,14 @@ class DepthFirst(Kernel):
             self.actions[best], self.ceilings[best] = self.actions[last], self.ceilings[last]
             self.priorities[best] = self.priorities[last]
         return chosen
+
+    def abandon(self) -> None:
+        """Drop the deepest state's entries if none needs a visit. One at a time, each would cost a pass over all."""
+        if not self.branches:
+            for entry in range(self.bases[self.depth], self.top):
+                if self.ceilings[entry] > self.tree.floor:
+                    return
+            self.top = int(self.bases[self.depth])
 
     def expand(self, depth: int, ceiling: float) -> None:
         tree, state = self.tree, self.rows.at(depth)

@@ -27,9 +27,9 @@ class Layers(Kernel):
     """Whether the problem has the hook `resource`. Children are then sorted by it, in place of being hashed."""
     width: int
     figures: np.ndarray
-    """(rows, 5)"""
+    """(rows, 5): value, ceiling, rank, a number that breaks ties, and resource."""
     origins: np.ndarray
-    """(rows, 3)"""
+    """(rows, 3): parent, variable and action."""
     trail: np.ndarray
     """(entries, 3): the origins of one layer after another. A parent is an entry, or -1 for the root."""
     pool: np.ndarray
@@ -50,7 +50,9 @@ class Layers(Kernel):
     action: int = -1
     """The next action of the node to try; -1 before the node is looked at."""
     cutoff: float = -math.inf
+    """The rank below which a child cannot stay."""
     spacing: float = math.inf
+    """See `spread`."""
     dropped: float = -math.inf
     """The highest ceiling among the states dropped for want of room."""
 
@@ -99,7 +101,7 @@ class Layers(Kernel):
         value = self.figures[self.node, VALUE] + tree.step(child, self.variable, self.action)
         if not value > -math.inf:
             return
-        bound = tree.bound(child, self.depth + 1)
+        value, bound = tree.gain_of(child, value), tree.bound(child, self.depth + 1)
         ceiling = min(self.figures[self.node, CEILING], value + bound)
         if not ceiling > tree.floor:
             return
@@ -166,7 +168,8 @@ class Layers(Kernel):
             level = self.figures[row, VALUE] if spaced else level
             ranked = places > 0 and not self.ahead(last, row)
             if spaced or ranked:
-                pool[child], pool[kept], kept, places = pool[kept], row, kept + 1, places - (1 if ranked else 0)
+                pool[child], pool[kept] = pool[kept], row
+                kept, places = kept + 1, places - (1 if ranked else 0)
             else:
                 self.dropped = max(self.dropped, self.figures[row, CEILING])
         self.grown, self.cutoff = kept, -math.inf if self.dominates else self.figures[last, RANK]
@@ -225,14 +228,12 @@ class Layers(Kernel):
         for node in range(self.grown):
             row = self.pool[node]
             self.rows.copy(node, row)
-            self.figures[node, VALUE], self.figures[node, CEILING] = (
-                self.figures[row, VALUE],
-                self.figures[row, CEILING],
-            )
+            self.figures[node, VALUE] = self.figures[row, VALUE]
+            self.figures[node, CEILING] = self.figures[row, CEILING]
             for column in range(3):
                 self.trail[self.base + node, column] = self.origins[row, column]
         for child in range(self.used):  # rows in order are kinder to the processor's cache
             self.pool[child] = self.width + child
-        self.used = 0
-        self.size, self.grown, self.node, self.depth, self.cutoff = self.grown, 0, 0, self.depth + 1, -math.inf
+        self.size, self.depth, self.cutoff = self.grown, self.depth + 1, -math.inf
+        self.grown = self.used = self.node = 0
         self.index()

@@ -7,6 +7,7 @@ from typing import Any, Final
 import numpy as np
 
 from hillwise.core.bridge import Kernel
+from hillwise.core.derived.scorer import corrected
 from hillwise.core.derived.steps import DerivedSteps
 from hillwise.core.errors import InputError
 from hillwise.core.protocol import Problem, offers
@@ -27,6 +28,8 @@ class Tree(Kernel):
     bounded: Final[bool]
     estimates: Final[bool]
     ranks: Final[bool]
+    derived: Final[bool]
+    """Whether the steps are derived from the space, so that a state knows its own value."""
     best_actions: np.ndarray
     best: float = -math.inf
     floor: float = -math.inf
@@ -41,8 +44,18 @@ class Tree(Kernel):
         space = problem.steps() if offers(problem, "steps") else task.space
         if not isinstance(space, Space):
             raise InputError(f"steps must return hw.Binary, hw.Integers or hw.Permutation, got {space!r}")
-        hooks = (offers(problem, hook) for hook in ("allowed", "variable", "bound", "estimate", "priority"))
-        return cls(problem, space.sizes.copy(), task.minimise, *hooks, np.zeros(len(space), np.int64))  # type: ignore[call-arg, arg-type]
+        return cls(
+            problem,
+            space.sizes.copy(),
+            task.minimise,
+            masks=offers(problem, "allowed"),
+            chooses=offers(problem, "variable"),
+            bounded=offers(problem, "bound"),
+            estimates=offers(problem, "estimate"),
+            ranks=offers(problem, "priority"),
+            derived=not task.offers("step"),
+            best_actions=np.zeros(len(space), np.int64),
+        )
 
     def running(self) -> bool:
         return self.evaluations < self.limit and self.best < self.goal
@@ -63,6 +76,10 @@ class Tree(Kernel):
 
     def step(self, state: State, variable: int, action: int) -> float:
         return self.signed(self.problem.step(state, variable, action))
+
+    def gain_of(self, state: State, rewards: float) -> float:
+        """The gain of a state, from the sum of the rewards that led to it."""
+        return corrected(rewards, self.signed(self.problem.value_of(state))) if self.derived else rewards
 
     def bound(self, state: State, depth: int) -> float:
         if depth >= len(self.sizes):

@@ -61,6 +61,8 @@ class Learner(Kernel):
                 self.turn()
             while walk.running() and not process.over():
                 process.step(state)
+                if self.process.walk.penalised:
+                    walk.press()
 
     def turn(self) -> None:
         """Begin the next stretch."""
@@ -73,17 +75,21 @@ class Learner(Kernel):
             walk.refresh(walk.state())
         walk.path.add(walk.now)
         starting = process.policy <= CLIMB
-        if starting == (self.rule != STAGE):
+        if starting != (self.rule == STAGE):  # `stage` fits only the climb, and the others the whole episode
             process.episode.clear()
             process.episode.add(walk.now)
+        follows, offers = starting, LONGEST * process.patience
         if self.rule == ROUT:
-            self.leg = self.origin if starting else self.leg + 1
-            walk.copy(FIRST_LEG + self.leg, CURRENT)
-            copy(self.marks[self.leg], walk.now)
-            self.marks[self.leg, len(walk.now) - 1], walk.left = 1 - self.leg / LEGS, 1 - (self.leg + 1) / LEGS
-        if self.leg < LEGS - 1 if self.rule == ROUT else starting:
-            return process.begin(self.policy, process.patience * (1 if self.rule == ROUT else LONGEST), ENDLESS)
-        return process.begin(CLIMB, ENDLESS, ENDLESS)
+            self.mark(self.origin if starting else self.leg + 1)
+            follows, offers = self.leg < LEGS - 1, process.patience
+        return process.begin(self.policy if follows else CLIMB, offers if follows else ENDLESS, ENDLESS)
+
+    def mark(self, leg: int) -> None:
+        """Keep the state and the features with which a leg begins."""
+        walk, self.leg = self.process.walk, leg
+        walk.copy(FIRST_LEG + leg, CURRENT)
+        copy(self.marks[leg], walk.now)
+        self.marks[leg, len(walk.now) - 1], walk.left = 1 - leg / LEGS, 1 - (leg + 1) / LEGS
 
     def finish(self) -> int:
         """Learn from the episode, and choose the state and the function of the next. Returns the length of a kick."""
@@ -92,7 +98,11 @@ class Learner(Kernel):
         if not walk.stale:
             walk.path.add(walk.now)
         result = (walk.value - walk.penalty.total(CURRENT)) / walk.size
-        hunting = self.hunt(result) if self.rule == ROUT else self.label(result)
+        hunting = False
+        if self.rule == ROUT:
+            hunting = self.hunt(result)
+        else:
+            self.label(result)
         walk.adapt()
         lead, noise = walk.score(CURRENT) - walk.score(ANCHOR), 1e-12 * (abs(walk.value) + abs(walk.nudged))
         outcome = 1 if lead > noise or not self.anchored else -1 if lead < -noise else 0
@@ -101,7 +111,8 @@ class Learner(Kernel):
         if outcome >= 0:
             walk.copy(ANCHOR, CURRENT)
         walk.copy(CURRENT, FIRST_LEG + self.origin if hunting else ANCHOR)
-        self.episodes, self.idle, self.anchored = self.episodes + 1, 0 if outcome > 0 else self.idle + 1, True
+        self.episodes, self.anchored = self.episodes + 1, True
+        self.idle = 0 if outcome > 0 else self.idle + 1
         if hunting:
             return 0
         self.choose()
@@ -110,7 +121,7 @@ class Learner(Kernel):
             return 2 * int(walk.size) + walk.rng.below(2)
         return 0 if outcome > 0 or walk.rng.below(2) else int((self.strongest + 1) ** walk.rng.random())
 
-    def label(self, result: float) -> bool:
+    def label(self, result: float) -> None:
         """Store the lambda-return of each state of the episode, from the last to the first."""
         walk, episode, fitted = self.process.walk, self.process.episode, self.regression.function
         target, discount = result, self.discount**episode.stride
@@ -119,7 +130,6 @@ class Learner(Kernel):
             self.regression.store(point, target)
             here, expected = walk.signed(point[walk.own]), self.trace * target + (1 - self.trace) * fitted.at(point)
             target = here + discount * (expected - here)
-        return False
 
     def hunt(self, result: float) -> bool:
         """Find the last leg whose Bellman residual is too large. Returns whether to roll out again from there.
@@ -150,16 +160,20 @@ class Learner(Kernel):
             regression.fit()
             self.fitted_at = walk.evaluations
         copy(function.parameters, regression.function.parameters)
-        squares = 0.0
-        for term in range(1, len(function.weights)):
-            squares += function.weights[term] * function.weights[term]
-        size = math.sqrt(squares / len(function.weights)) or 1 / walk.size
-        noise = size if self.source == RANDOM else size * self.explore * walk.rng.below(3)
-        for term in range(1, len(function.weights)):
-            bell = 2 * (walk.rng.random() + walk.rng.random() + walk.rng.random() - 1.5)
-            function.weights[term] = noise * bell + (0.0 if self.source == RANDOM else function.weights[term])
+        self.disturb(function.weights)
         function.add(walk.own, -walk.signed(1.0))
-        trust = min(1.0, walk.rng.below(4) / 2) if self.keeps else 1.0  # half of V, or none, may pay better than all
+        strength = min(1.0, walk.rng.below(4) / 2) if self.keeps else 1.0  # half of V, or none, may pay better
         for term in range(len(function.weights)):
-            function.weights[term] *= trust
+            function.weights[term] *= strength
         self.stable.admit(function)
+
+    def disturb(self, weights: np.ndarray) -> None:
+        """Add noise of the weights' own size to all but the constant. The control keeps only the noise."""
+        walk, squares = self.process.walk, 0.0
+        for term in range(1, len(weights)):
+            squares += weights[term] * weights[term]
+        size = math.sqrt(squares / len(weights)) or 1 / walk.size
+        noise = size if self.source == RANDOM else size * self.explore * walk.rng.below(3)
+        for term in range(1, len(weights)):
+            bell = 2 * (walk.rng.random() + walk.rng.random() + walk.rng.random() - 1.5)
+            weights[term] = noise * bell + (0.0 if self.source == RANDOM else weights[term])

@@ -130,8 +130,7 @@ class Practice:
             if anneals
             else Learning(dataclasses.replace(self.options, model=model, weights="frozen"), task, rng)
         )
-        walk = search.walk
-        gain, violation = (walk.value, walk.violation) if walk.leads() else (walk.best, walk.least_violation)
+        _, gain, violation = search.leader()
         return gain - (1 + violation) * (1 + abs(gain)) * (violation > 0), search.evaluations
 
     def anneal(

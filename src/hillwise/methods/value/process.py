@@ -34,14 +34,13 @@ class Process(Kernel):
     """Left in this stretch, as are `moves`."""
     moves: int = 0
     failures: float = 0.0
-    rises: int = 0
     peak: float = -math.inf
     looked: int = 0
     choice: int = 0
     choice_gain: float = -math.inf
 
     def begin(self, policy: int, offers: float, moves: int) -> None:
-        self.policy, self.offers, self.moves, self.failures, self.rises = policy, offers, moves, 0, 0
+        self.policy, self.offers, self.moves, self.failures = policy, offers, moves, 0
         self.peak, self.looked, self.choice_gain = -math.inf, 0, -math.inf
         self.walk.cursor = self.walk.rng.below(self.walk.moves)
 
@@ -74,4 +73,4 @@ class Process(Kernel):
             self.episode.add(walk.now)
             self.moves, self.looked = self.moves - 1, 0
             if policy == KICK or (walk.value > self.peak if policy == CHOOSE else gain > noise):
-                self.failures, self.rises, self.peak = 0, self.rises + 1, walk.value
+                self.failures, self.peak = 0, walk.value

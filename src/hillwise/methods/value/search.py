@@ -9,6 +9,7 @@ from hillwise.learning.regression import Regression
 from hillwise.learning.trail import Trail
 from hillwise.learning.value import ValueFunction
 from hillwise.methods.local.guidance import Guidance
+from hillwise.methods.local.portrait import portrait
 from hillwise.methods.local.search import LocalSearch
 from hillwise.methods.value.learner import ANCHOR, ENDLESS, FIXED, LEARNED, LEGS, RANDOM, ROUT, Learner
 from hillwise.methods.value.options import RuleOptions
@@ -55,4 +56,5 @@ class Learning(LocalSearch):
         function = ValueFunction.zero(self.guidance.kind, len(used.centre))
         if not (engine.source == LEARNED and engine.keeps and engine.stable.recall(function)):
             function.parameters[:] = used.parameters
-        return self.guidance.report(function) | {"episodes": engine.episodes, "samples": engine.regression.stored}
+        counts = {"episodes": engine.episodes, "samples": engine.regression.stored}
+        return portrait(function, self.guidance.walk, self.guidance.names) | counts

@@ -27,7 +27,7 @@ class Stable(Kernel):
     def of(cls, function: ValueFunction) -> "Stable":
         return cls(np.tile(function.parameters, (PLACES, 1)), np.zeros(PLACES), np.zeros(PLACES))
 
-    def rank(self, sign: float) -> int:
+    def extreme(self, sign: float) -> int:
         """The place with the most credit per trial or, if `sign` is -1, the least."""
         found, most = 0, -math.inf
         for place in range(PLACES):
@@ -37,13 +37,13 @@ class Stable(Kernel):
         return found
 
     def admit(self, function: ValueFunction) -> None:
-        self.running = self.rank(-1.0)
+        self.running = self.extreme(-1.0)
         copy(self.kept[self.running], function.parameters)
         self.credit[self.running] = self.trials[self.running] = 0.0
 
     def recall(self, function: ValueFunction) -> bool:
         """Load the best function. Returns whether it has any credit."""
-        self.running = self.rank(1.0)
+        self.running = self.extreme(1.0)
         copy(function.parameters, self.kept[self.running])
         return self.credit[self.running] > 0
 

@@ -26,7 +26,7 @@ from hillwise.problems.tsp.distances import Distances
 from hillwise.problems.tsp.neighbours import WIDTH, Neighbours, find_neighbours
 from hillwise.problems.tsp.outlook import FIGURES, Outlook
 from hillwise.problems.tsp.picture import as_chart, draw_loop
-from hillwise.problems.tsp.referee import legs
+from hillwise.problems.tsp.referee import Referee
 from hillwise.problems.tsp.skeleton import ROOM
 from hillwise.problems.tsp.tour import Tour, ahead, as_tour, beside, commit, open_draft
 from hillwise.problems.tsp.tour_files import read_labels, tour_text
@@ -79,7 +79,11 @@ class TSP:
         return Permutation(self.n)
 
     def objective(self, x: np.ndarray) -> float:
-        return legs(self.cities, x, np.roll(x, -1))[: self.n if self.n > 1 else 0].sum()
+        return self.referee.tour_length(x)
+
+    @cached_property
+    def referee(self) -> Referee:
+        return Referee.of(self.cities)
 
     def effort(self) -> dict[str, float]:
         if self.n <= 12:  # a proof takes less time than starting a second method

@@ -97,7 +97,8 @@ def test_the_papers_preset_makes_one_child_for_each_selection_and_does_worse():
         [hw.solve(trap(50), "schemata", evaluations=40_000, preset=name, seed=seed) for seed in range(10)]
         for name in ("default", "paper")
     )
-    assert theirs[0].details["nodes"] == 40_000 // 400  # the root too has one simulation
+    short = hw.solve(trap(50), "schemata", evaluations=8000, preset="paper")
+    assert short.details["nodes"] == 8000 // 400  # the root too has one simulation
     assert sum(run.value for run in theirs) < sum(run.value for run in ours) - 10
 
 

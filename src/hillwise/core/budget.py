@@ -80,6 +80,8 @@ class Terms:
     interrupted: threading.Event = field(default_factory=threading.Event)
     alone: bool = False
     """Whether one method has the whole budget."""
+    reserve: float = 0.0
+    """The seconds that are kept for the final check."""
 
     def rng(self, team: int = 0, worker: int = 0) -> np.random.Generator:
         """Not `default_rng(seed)`, with which users make instances: a first guess would repeat what they had hidden."""
@@ -87,4 +89,4 @@ class Terms:
 
     def over(self) -> bool:
         """Whether the clock or Ctrl-C has ended the run."""
-        return self.interrupted.is_set() or self.budget.elapsed() >= self.budget.seconds
+        return self.interrupted.is_set() or self.budget.elapsed() >= self.budget.seconds - self.reserve

@@ -73,10 +73,15 @@ class Driver:
 
     @property
     def seconds(self) -> float:
-        """The limit on searching, which leaves time for the final check."""
-        limit, scored = self.budget.seconds, bool(self.best and self.best.verdict)
+        """The limit on searching."""
+        return self.budget.seconds - self.reserve
+
+    @property
+    def reserve(self) -> float:
+        """The seconds that are kept for the final check."""
+        scored = bool(self.best and self.best.verdict)
         check = LABEL_SECONDS * len(self.task.space) + (0.0 if scored else self.task.judging)
-        return limit if check < NOTICEABLE else limit - min(check, MOST_RESERVED * limit)
+        return 0.0 if check < NOTICEABLE else min(check, MOST_RESERVED * self.budget.seconds)
 
     def details(self) -> dict[str, Any]:
         """Those of the search that found the best solution, or else of the first; and what a portfolio ran."""
@@ -175,7 +180,7 @@ class Driver:
             for search in team.searches:
                 search.hear(self.incumbent, goal - slack(goal))
             if workers := team.balance():
-                self.searching = True
+                self.searching, self.task.terms.reserve = True, self.reserve
                 run_round(workers, *self._plan(team, workers), pool)
                 self.searching = False
         cost = self.budget.elapsed() - began if self.budget.evaluations is None else self.evaluations - before

@@ -19,6 +19,7 @@ from hillwise.methods.policy.board import RULE, Shape
 READERS = {"mlp": Reader, "pointer": Pointer, "attention": Attention, "graph": Graph}
 HIDDEN, SIGNALS = 32, 4  # beside a reader
 PACKED_ON = "cpu"
+PIECE = 2**16  # candidates in one operation on a CPU, during which Ctrl-C is not heard
 WILDEST = 8  # standard deviations that a feature may lie from its mean
 EXCLUDED = -1e9  # the score of an empty slot, which is finite so that its gradient is
 
@@ -83,15 +84,10 @@ class Network(nn.Module):
         if inputs.device.type != PACKED_ON:
             return self.scorer(torch.cat([inputs, mean[..., None, :].expand_as(inputs)], -1))[..., 0].float()
         slots = wanted.flatten().nonzero()[:, 0]
-        pairs = (
-            inputs.flatten(0, -2).index_select(0, slots),
-            mean.flatten(0, -2).index_select(0, slots // wanted.shape[-1]),
-        )
-        return (
-            torch.zeros(wanted.numel())
-            .scatter(0, slots, self.scorer(torch.cat(pairs, 1))[:, 0].float())
-            .view_as(wanted)
-        )
+        own = inputs.flatten(0, -2).index_select(0, slots)
+        pairs = torch.cat([own, mean.flatten(0, -2).index_select(0, slots // wanted.shape[-1])], 1)
+        scores = self.scorer(pairs) if len(pairs) <= PIECE else torch.cat([*map(self.scorer, pairs.split(PIECE))])
+        return torch.zeros(wanted.numel()).scatter(0, slots, scores[:, 0].float()).view_as(wanted)
 
     def numbers(self, shape: Shape) -> int:
         """Roughly those that an update holds for each step that it scores."""

@@ -9,7 +9,8 @@ from hillwise.core.driver import Driver
 from hillwise.core.errors import InputError, unknown_name, warn_once
 from hillwise.core.search import Portfolio
 from hillwise.core.task import Candidate, Task
-from hillwise.learning.model import Arrays, fingerprint
+from hillwise.learning.fingerprint import fingerprint
+from hillwise.learning.model import Arrays
 from hillwise.learning.trainer import Course, Cut
 from hillwise.methods.supervised.tracing import Tracer
 from hillwise.methods.tree.beam import Beam

@@ -11,7 +11,8 @@ from hillwise.core.errors import InputError
 from hillwise.core.random import Random
 from hillwise.core.result import number
 from hillwise.core.task import Task
-from hillwise.learning.model import Arrays, fingerprint
+from hillwise.learning.fingerprint import fingerprint
+from hillwise.learning.model import Arrays
 from hillwise.learning.trainer import Course, Training
 from hillwise.methods.tabular.environment import NEVER
 from hillwise.methods.tabular.options import TabularOptions

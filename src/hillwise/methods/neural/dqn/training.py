@@ -11,7 +11,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from hillwise.learning.model import Arrays, fingerprint
+from hillwise.learning.fingerprint import fingerprint
+from hillwise.learning.model import Arrays
 from hillwise.learning.trainer import Course
 from hillwise.methods.neural.actor import Actor
 from hillwise.methods.neural.dqn.options import DQN

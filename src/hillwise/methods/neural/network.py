@@ -19,7 +19,7 @@ from hillwise.methods.policy.board import RULE, Shape
 READERS = {"mlp": Reader, "pointer": Pointer, "attention": Attention, "graph": Graph}
 HIDDEN, SIGNALS = 32, 4  # beside a reader
 PACKED_ON = "cpu"
-PIECE = 2**16  # candidates in one operation on a CPU, during which Ctrl-C is not heard
+PIECE = 2**12  # candidates in one operation on a CPU; more would leave its cache, and hold up Ctrl-C
 WILDEST = 8  # standard deviations that a feature may lie from its mean
 EXCLUDED = -1e9  # the score of an empty slot, which is finite so that its gradient is
 

@@ -14,6 +14,7 @@ SPARE = 0  # the row of no state: what `find` answers for an unknown one, and wo
 FIRST_ROWS, GROWTH = 256, 4
 USUAL_MEGABYTES = 16, 1024  # a table that outgrows the processor's cache is slower, and was no better
 EPISODES = 8  # that a table of the usual size has room for
+LONGEST_COPY = 2**24  # bytes; a table that is larger gets all its room at once, since growing would hold up Ctrl-C
 OVERHEAD = 28  # bytes of a row beside its values: its state, its count and up to four slots
 
 
@@ -107,16 +108,21 @@ class Table(Kernel):
         self._fill(self.states[1 : self.used], self.values[1 : self.used], self.visits[1 : self.used])
 
     def _fill(self, states: np.ndarray, values: np.ndarray, visits: np.ndarray) -> None:
+        kept = np.arange(len(states))
         if len(states) + self.reserve >= self.most_rows:
             kept = np.flatnonzero(visits > 1)
             if len(kept) >= (most := self.most_rows // 2):
                 kept = np.sort(kept[np.argsort(-visits[kept], kind="stable")[: most - 1]])
-            states, values, visits = states[kept], values[kept], (visits[kept] + 1) // 2
-        rows = min(self.most_rows, max(FIRST_ROWS, len(self.states), GROWTH * (len(states) + self.reserve)))
+            visits = (visits + 1) // 2
+        piece = 1 + LONGEST_COPY // (8 * values.shape[1] + OVERHEAD)
+        rows = max(FIRST_ROWS, len(self.states), GROWTH * (len(kept) + self.reserve))
+        rows = self.most_rows if rows > piece else min(rows, self.most_rows)  # zeros cost nothing until they are used
         if rows != len(self.states):
             self.states, self.visits = np.zeros(rows, np.int64), np.zeros(rows, np.int32)
             self.values, self.slots = np.zeros((rows, values.shape[1])), np.zeros(2 << rows.bit_length(), np.int32)
         else:
             self.slots.fill(SPARE)
-        self.used, self.indexed = len(states) + 1, 1
-        self.states[1 : self.used], self.values[1 : self.used], self.visits[1 : self.used] = states, values, visits
+        self.used, self.indexed = len(kept) + 1, 1
+        self.states[1 : self.used], self.visits[1 : self.used] = states[kept], visits[kept]
+        for at in range(0, len(kept), piece):  # a row only ever moves down, so this may be in place
+            self.values[1 : self.used][at : at + piece] = values[kept[at : at + piece]]

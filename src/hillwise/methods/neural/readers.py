@@ -11,6 +11,7 @@ from hillwise.methods.neural.inputs import Scene, Steps
 
 Tensors = tuple[Tensor, ...]
 HEAD = 16  # units in a head of attention
+MOST_MATCHES = 2**22  # in one operation on a CPU, during which Ctrl-C is not heard
 SHARPEST = 10  # the largest signal of the attention model
 
 
@@ -53,7 +54,10 @@ class Reader(nn.Module):
         """The match of (instances, queries, units) with the candidates' rows of (instances, elements, units)."""
         queries, targets = _heads(queries, self.signals), _heads(targets, self.signals)
         chosen = steps.elements.flatten(1, 2).long()[:, None].expand(-1, self.signals, -1, -1)
-        matches = (queries @ targets.mT).gather(3, chosen) / math.sqrt(queries.shape[-1])
+        size = 1 + MOST_MATCHES // targets[..., 0].numel() if queries.is_cpu else queries.shape[2]
+        pieces = zip(queries.split(size, 2), chosen.split(size, 2), strict=True)
+        matches = torch.cat([(some @ targets.mT).gather(3, own) for some, own in pieces], 2)
+        matches = matches / math.sqrt(queries.shape[-1])
         return matches.movedim(1, -1).unflatten(1, steps.counts.shape[1:])
 
 

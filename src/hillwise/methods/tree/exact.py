@@ -19,6 +19,7 @@ LEVELS = ("values", "bases", "path")
 ENTRIES = ("variables", "actions", "ceilings", "priorities")
 ENTRY_BYTES = 32
 LONGEST_COPY = 2**24  # bytes
+ENDLESS = 2**62
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +45,8 @@ class _Proof(TreeSearch):
     """The first worker starts at the root; the others wait to be given work."""
 
     breadth = 1
+    stride = ENDLESS
+    """The most evaluations in a call. They are few at first in large new arrays, whose first use is slow."""
 
     def __init__(self, options: Exact, task: Task, rng: np.random.Generator, worker: int) -> None:
         super().__init__(task)
@@ -75,7 +78,7 @@ class _Proof(TreeSearch):
         if engine.cramped() and not self._make_room(engine.depth + 3, engine.top + engine.fan):
             self.finished = "memory"
             return
-        tree.limit = limit
+        tree.limit, self.stride = min(limit, tree.evaluations + self.stride), min(2 * self.stride, ENDLESS)
         self.run()
         self.evaluations = tree.evaluations
         self.finished = "finished" if engine.started and not engine.top else "target" if tree.best >= tree.goal else ""
@@ -94,6 +97,8 @@ class _Proof(TreeSearch):
         engine.rows.words = lengthened(engine.rows.words, levels)
         for name in LEVELS + ENTRIES:
             setattr(engine, name, lengthened(getattr(engine, name), levels if name in LEVELS else entries))
+        if engine.rows.words.nbytes + engine.memo.words.nbytes > LONGEST_COPY:
+            self.stride = 1
         return True
 
     def take_work(self, other: "_Proof") -> None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from hillwise.core.search import Method, Search
 
 SLICE_SECONDS = 0.02  # Ctrl-C and the clock are looked at between calls of a kernel
+LONGEST_COPY = 2**24  # bytes that may be copied between two such looks
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ import numpy as np
 from hillwise.core.bridge import Kernel
 from hillwise.core.bridge.primitives import scramble
 from hillwise.core.errors import InputError
+from hillwise.core.team import LONGEST_COPY
 from hillwise.learning.model import Arrays
 
 SPARE = 0  # the row of no state: what `find` answers for an unknown one, and workspace for its values
 FIRST_ROWS, GROWTH = 256, 4
 USUAL_MEGABYTES = 16, 1024  # a table that outgrows the processor's cache is slower, and was no better
 EPISODES = 8  # that a table of the usual size has room for
-LONGEST_COPY = 2**24  # bytes; a table that is larger gets all its room at once, since growing would hold up Ctrl-C
 OVERHEAD = 28  # bytes of a row beside its values: its state, its count and up to four slots
 
 
@@ -116,7 +116,8 @@ class Table(Kernel):
             visits = (visits + 1) // 2
         piece = 1 + LONGEST_COPY // (8 * values.shape[1] + OVERHEAD)
         rows = max(FIRST_ROWS, len(self.states), GROWTH * (len(kept) + self.reserve))
-        rows = self.most_rows if rows > piece else min(rows, self.most_rows)  # zeros cost nothing until they are used
+        # A large table gets all its room at once: zeros cost nothing until they are used, but growing is a long copy.
+        rows = self.most_rows if rows > piece else min(rows, self.most_rows)
         if rows != len(self.states):
             self.states, self.visits = np.zeros(rows, np.int64), np.zeros(rows, np.int32)
             self.values, self.slots = np.zeros((rows, values.shape[1])), np.zeros(2 << rows.bit_length(), np.int32)

@@ -9,6 +9,7 @@ from hillwise.core.budget import require_switch
 from hillwise.core.search import Method, Search
 from hillwise.core.states import Rows
 from hillwise.core.task import Task
+from hillwise.core.team import LONGEST_COPY
 from hillwise.methods.baselines.scan import Scanning
 from hillwise.methods.tree.depth_first import DepthFirst
 from hillwise.methods.tree.memo import Memo
@@ -18,7 +19,6 @@ from hillwise.methods.tree.steps import TreeSearch, lengthened
 LEVELS = ("values", "bases", "path")
 ENTRIES = ("variables", "actions", "ceilings", "priorities")
 ENTRY_BYTES = 32
-LONGEST_COPY = 2**24  # bytes
 ENDLESS = 2**62
 
 
